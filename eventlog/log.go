@@ -3,7 +3,7 @@
 //
 // Pebble shows a batch before its fsync ends, when a power cut can still take it
 // back. So the log keeps two positions: the head, which the one writer extends, and
-// the synced position, past which no reader sees a record.
+// the synced position, past which a reader sees no record unless it asks to.
 package eventlog
 
 import (

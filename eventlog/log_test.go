@@ -159,8 +159,10 @@ func TestNothingShowsBeforeItsSync(t *testing.T) {
 	_, writerSeesRow, _ := l.Row([]byte("k"))
 	visible := len(seqs(t, l.Read(0))) + len(seqs(t, l.ReadStream(Stream{1}, Span{Through: writers})))
 	awaitErr := l.Await(ended, 0)
+	early := len(seqs(t, l.ReadSpan(Span{Committed: 7})))
 	disk.release()
 
+	equal(t, early, 7)
 	if visible != 0 || !errors.Is(getErr, ErrNotFound) || !errors.Is(awaitErr, context.Canceled) || !writerSeesRow {
 		t.Errorf("before the sync: %d records, Get %v, Await %v, row %v", visible, getErr, awaitErr, writerSeesRow)
 	}

@@ -14,12 +14,18 @@ type Span struct {
 	Backward bool
 	// Kinds chooses records without reading their bodies; nil takes all.
 	Kinds func(kind string) bool
+	// Committed, if set, is a record that the reader knows to be committed. It may read that far before
+	// the sync, so as to prepare something, but must not act on it until the sync is done.
+	Committed Seq
 }
 
 // Get returns one synced record, or ErrNotFound.
-func (l *Log) Get(seq Seq) (Record, error) {
+func (l *Log) Get(seq Seq) (Record, error) { return l.GetCommitted(seq, 0) }
+
+// GetCommitted is Get with Span.Committed.
+func (l *Log) GetCommitted(seq, committed Seq) (Record, error) {
 	if seq > 0 {
-		for r, err := range l.ReadSpan(Span{After: seq - 1, Through: seq}) {
+		for r, err := range l.ReadSpan(Span{After: seq - 1, Through: seq, Committed: committed}) {
 			return r, err
 		}
 	}
@@ -83,8 +89,8 @@ type pager struct {
 func (l *Log) pages(span Span, fill func(*pager, *cursor) error) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
 		p := &pager{left: span, limit: firstPageRecords, kinds: kindNames{}}
-		if synced := l.Synced(); span.Through == 0 || span.Through > synced {
-			p.left.Through = synced
+		if end := max(l.Synced(), span.Committed); span.Through == 0 || span.Through > end {
+			p.left.Through = end
 		}
 		err := l.refused()
 		for err == nil && p.more() {

@@ -10,6 +10,8 @@ import (
 
 	"github.com/openclaw-go/openclaw/domain/event"
 	"github.com/openclaw-go/openclaw/domain/state"
+	"github.com/openclaw-go/openclaw/eventlog"
+	"github.com/openclaw-go/openclaw/projections/journal"
 )
 
 // errNotOwed cancels an effect that the state no longer calls for.
@@ -36,7 +38,7 @@ func (f *effect) irrevocable() bool {
 }
 
 // reconcile compares what is owed with what is under way, wherever a batch may have changed that.
-// It cancels at once, and returns the effects to start when the batch is synced.
+// It cancels at once, and returns the effects to start.
 func (e *Engine) reconcile(now event.Time, inputs []Input, changes []state.Change) (fresh []*effect) {
 	// What a brief start has settled is left for the next gateway to take up.
 	if !e.state.Global.Running || e.state.Global.Brief && slices.ContainsFunc(inputs, is[*event.GatewayStarted]) {
@@ -157,28 +159,35 @@ func (e *Engine) Cease(streams []event.Stream) error {
 	return nil
 }
 
-// perform does an effect and records its result. One that a stop cuts short has none, and is taken up at the next start.
-func (e *Engine) perform(f *effect) {
-	defer e.working.Done()
-	defer close(f.done)
-	if errors.Is(context.Cause(f.ctx), ErrStopped) {
-		return
-	}
-	var results []Input
+// ready does an effect's reading, which hides in the wait for the sync, and returns the part that acts.
+func (e *Engine) ready(f *effect, early journal.Journal) (act func() []Input) {
 	switch owed := f.Effect.(type) {
 	case state.CallModel:
-		results = e.callModel(f.ctx, f.key, owed)
-	case state.RunTool:
-		results = []Input{e.runTool(f.ctx, f.key, owed)}
-	case state.ReviewTool:
-		results = []Input{e.reviewTool(f.ctx, f.key, owed)}
-	case state.FetchMedia:
-		results = []Input{e.fetchMedia(f.ctx, owed)}
-	case state.Explain:
-		results = []Input{e.explain(owed)}
+		return e.readyCall(f.ctx, early, f.key, owed)
 	case state.SendChunk:
-		results = []Input{e.sendChunk(f.ctx, owed)}
+		return e.readySend(f.ctx, early, owed)
+	case state.RunTool:
+		return func() []Input { return []Input{e.runTool(f.ctx, f.key, owed)} }
+	case state.ReviewTool:
+		return func() []Input { return []Input{e.reviewTool(f.ctx, f.key, owed)} }
+	case state.FetchMedia:
+		return func() []Input { return []Input{e.fetchMedia(f.ctx, owed)} }
+	case state.Explain:
+		return func() []Input { return []Input{e.explain(owed)} }
 	}
+	panic(fmt.Sprintf("no way to perform a %T", f.Effect))
+}
+
+// perform does an effect once its cause is synced, and records its result.
+// One that a stop cuts short has none, and is taken up at the next start.
+func (e *Engine) perform(f *effect, early journal.Journal, cause *eventlog.Pending) {
+	defer e.working.Done()
+	defer close(f.done)
+	act := e.ready(f, early)
+	if cause.Wait() != nil || errors.Is(context.Cause(f.ctx), ErrStopped) {
+		return
+	}
+	results := act()
 	succeeded := slices.ContainsFunc(results, is[*event.ChunkSent]) || slices.ContainsFunc(results, is[*event.ModelAnswered])
 	if succeeded || !errors.Is(context.Cause(f.ctx), ErrStopped) {
 		e.record(f.ctx, nil, results)

@@ -2,7 +2,7 @@
 //
 // There is one writer at a time, and no writer goroutine. Whoever has an input takes the lock, decides
 // and commits, then waits for the fsync outside the lock, where it shares it with the others who are
-// waiting. Only after that does it start the new effects, whose results come back as inputs.
+// waiting. The new effects get ready meanwhile, and act only after it. Their results come back as inputs.
 package engine
 
 import (
@@ -146,14 +146,10 @@ func (e *Engine) submit(first func(), inputs []Input) ([]event.Event, error) {
 		return nil, err
 	}
 
-	err = done.pending.Wait()
 	for _, f := range done.effects {
-		if err != nil {
-			f.cancel(ErrStopped)
-		}
-		go e.perform(f)
+		go e.perform(f, e.journal.Early(done.last), done.pending)
 	}
-	if err == nil && e.Observe != nil {
+	if err = done.pending.Wait(); err == nil && e.Observe != nil {
 		e.Observe(done.events, time.Since(began))
 	}
 	return done.events, err
@@ -162,6 +158,7 @@ func (e *Engine) submit(first func(), inputs []Input) ([]event.Event, error) {
 // committed is a batch on its way to the disk, with the effects that wait for it.
 type committed struct {
 	pending *eventlog.Pending
+	last    event.Seq
 	events  []event.Event
 	effects []*effect
 }
@@ -177,8 +174,9 @@ func (e *Engine) commit(inputs []Input) (committed, error) {
 		events, err := e.decide(tx, now, inputs, panics)
 		changes := e.state.Flush()
 		if err = errors.Join(err, e.store.Err(), statestore.Write(tx, changes)); err == nil {
+			last := event.Seq(tx.Next() - 1)
 			pending := tx.Commit()
-			return committed{pending, events, e.reconcile(now, inputs, changes)}, nil
+			return committed{pending, last, events, e.reconcile(now, inputs, changes)}, nil
 		}
 		tx.Abort()
 		e.reopen()

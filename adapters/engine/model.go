@@ -23,35 +23,40 @@ import (
 // silencePatience is how long a model may show no progress, unless its provider's timeoutSeconds says otherwise.
 const silencePatience = 5 * time.Minute
 
-// callModel makes one attempt. Its results are the last blocks, if there are any, and then the answer or the failure.
-func (e *Engine) callModel(ctx context.Context, key string, owed state.CallModel) []Input {
-	rules, model, began := e.Rules(), owed.Request.Model, time.Now()
+// readyCall builds the request of one attempt. The attempt's results are the last blocks, if there are any, and then the answer or the failure.
+func (e *Engine) readyCall(ctx context.Context, early journal.Journal, key string, owed state.CallModel) func() []Input {
+	rules, model := e.Rules(), owed.Request.Model
 	answered := &event.ModelAnswered{Model: model.Ref(), API: model.API, Price: rules.Config.Price(model)}
-	var last []Input
-	err := e.guarded(func() error {
-		body, err := e.buildRequest(ctx, rules, owed, answered)
-		if err != nil {
-			return err
-		}
-		view := e.present(ctx, key, owed)
-		defer func() { last = view.close() }()
-		answered.Answer, err = e.stream(ctx, rules, model, body, view.write)
+	var body []byte
+	err := e.guarded(func() (err error) {
+		body, err = e.buildRequest(ctx, early, rules, owed, answered)
 		return err
 	})
-	took := event.Result{TookMs: time.Since(began).Milliseconds()}
-	if err == nil {
-		answered.Result = took
-		return append(last, Input{owed.Stream, owed.Call, answered})
+	return func() (last []Input) {
+		began := time.Now()
+		if err == nil {
+			err = e.guarded(func() (err error) {
+				view := e.present(ctx, key, owed)
+				defer func() { last = view.close() }()
+				answered.Answer, err = e.stream(ctx, rules, model, body, view.write)
+				return err
+			})
+		}
+		took := event.Result{TookMs: time.Since(began).Milliseconds()}
+		if err == nil {
+			answered.Result = took
+			return append(last, Input{owed.Stream, owed.Call, answered})
+		}
+		failure := llm.Failure{Fault: llm.Invalid, Detail: err.Error()}
+		if known, is := errors.AsType[*llm.Failure](err); is {
+			failure = *known
+		}
+		return []Input{{owed.Stream, owed.Call, &event.ModelFailed{Result: took, Request: answered.Request, Failure: failure}}}
 	}
-	failure := llm.Failure{Fault: llm.Invalid, Detail: err.Error()}
-	if known, is := errors.AsType[*llm.Failure](err); is {
-		failure = *known
-	}
-	return []Input{{owed.Stream, owed.Call, &event.ModelFailed{Result: took, Request: answered.Request, Failure: failure}}}
 }
 
 // buildRequest encodes the call, and notes in its result what it takes to encode it again.
-func (e *Engine) buildRequest(ctx context.Context, rules *gateway.Rules, owed state.CallModel, result *event.ModelAnswered) (body []byte, err error) {
+func (e *Engine) buildRequest(ctx context.Context, early journal.Journal, rules *gateway.Rules, owed state.CallModel, result *event.ModelAnswered) (body []byte, err error) {
 	call := conversation.Call{Stream: owed.Stream, Seq: owed.Call, Request: owed.Request}
 	if !owed.Request.Attempt.Compact {
 		agent, briefing, toolbox := rules.Config.Agent(owed.Agent), rules.Briefing(owed), rules.Toolbox(owed)
@@ -81,7 +86,7 @@ func (e *Engine) buildRequest(ctx context.Context, rules *gateway.Rules, owed st
 		}
 	}
 
-	request, summary, err := e.histories.Request(e.journal, call)
+	request, summary, err := e.histories.Request(early, call)
 	if err != nil {
 		return nil, err
 	}

@@ -12,30 +12,35 @@ import (
 	"github.com/openclaw-go/openclaw/domain/markup"
 	"github.com/openclaw-go/openclaw/domain/state"
 	"github.com/openclaw-go/openclaw/eventlog"
+	"github.com/openclaw-go/openclaw/projections/journal"
 )
 
 var errUnsupported = &chat.SendError{Fault: chat.Rejected, Detail: "this channel cannot do that"}
 
-// sendChunk makes one attempt.
-func (e *Engine) sendChunk(ctx context.Context, owed state.SendChunk) Input {
-	sent := &event.ChunkSent{ChunkRef: owed.Sending.ChunkRef}
-	err := e.guarded(func() error { return e.attempt(ctx, owed.Sending, sent) })
-	if err == nil {
-		return Input{owed.Stream, owed.Attempt, sent}
+// readySend reads the chunk for one attempt.
+func (e *Engine) readySend(ctx context.Context, early journal.Journal, owed state.SendChunk) func() []Input {
+	queued, unread := early.Event(owed.Sending.Chunk)
+	return func() []Input {
+		sent := &event.ChunkSent{ChunkRef: owed.Sending.ChunkRef}
+		err := e.guarded(func() error {
+			if unread != nil {
+				return &chat.SendError{Fault: chat.Later, Detail: unread.Error()}
+			}
+			return e.attempt(ctx, queued, owed.Sending, sent)
+		})
+		if err == nil {
+			return []Input{{owed.Stream, owed.Attempt, sent}}
+		}
+		failure := chat.SendError{Fault: chat.Unknown}
+		if known, is := errors.AsType[*chat.SendError](err); is {
+			failure = *known
+		}
+		failure.Detail = err.Error()
+		return []Input{{owed.Stream, owed.Attempt, &event.ChunkFailed{ChunkRef: sent.ChunkRef, Error: failure}}}
 	}
-	failure := chat.SendError{Fault: chat.Unknown}
-	if known, is := errors.AsType[*chat.SendError](err); is {
-		failure = *known
-	}
-	failure.Detail = err.Error()
-	return Input{owed.Stream, owed.Attempt, &event.ChunkFailed{ChunkRef: sent.ChunkRef, Error: failure}}
 }
 
-func (e *Engine) attempt(ctx context.Context, sending event.ChunkSending, sent *event.ChunkSent) error {
-	queued, err := e.journal.Event(sending.Chunk)
-	if err != nil {
-		return &chat.SendError{Fault: chat.Later, Detail: err.Error()}
-	}
+func (e *Engine) attempt(ctx context.Context, queued event.Event, sending event.ChunkSending, sent *event.ChunkSent) error {
 	chunk, kept := queued.Body.(*event.ChunkQueued)
 	if !kept {
 		return &chat.SendError{Fault: chat.Rejected, Detail: "the chunk has been erased"}

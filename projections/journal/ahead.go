@@ -50,7 +50,7 @@ func (j Journal) Ahead(span Span) iter.Seq2[event.Event, error] {
 
 func (j Journal) readBatches(span Span, send func([]event.Event) bool) error {
 	batch, size := make([]event.Event, 0, batchEvents), 0
-	for record, err := range j.Log.ReadSpan(span.raw()) {
+	for record, err := range j.Log.ReadSpan(j.raw(span)) {
 		var e event.Event
 		if err == nil {
 			e, err = Decode(record)

@@ -13,7 +13,13 @@ import (
 )
 
 // Journal is a log, seen as events. It shows only what has been synced.
-type Journal struct{ Log *eventlog.Log }
+type Journal struct {
+	Log       *eventlog.Log
+	committed eventlog.Seq
+}
+
+// Early also shows the events up to one that is committed, but may not be synced. Nothing may be done on their word until it is.
+func (j Journal) Early(committed event.Seq) Journal { return Journal{j.Log, eventlog.Seq(committed)} }
 
 // Span selects events.
 type Span struct {
@@ -24,8 +30,8 @@ type Span struct {
 	Kinds func(event.Kind) bool
 }
 
-func (s Span) raw() eventlog.Span {
-	span := eventlog.Span{After: eventlog.Seq(s.After), Through: eventlog.Seq(s.Through), Backward: s.Backward}
+func (j Journal) raw(s Span) eventlog.Span {
+	span := eventlog.Span{After: eventlog.Seq(s.After), Through: eventlog.Seq(s.Through), Backward: s.Backward, Committed: j.committed}
 	if s.Kinds != nil {
 		span.Kinds = func(kind string) bool { return s.Kinds(event.Kind(kind)) }
 	}
@@ -37,7 +43,7 @@ func (j Journal) Synced() event.Seq { return event.Seq(j.Log.Synced()) }
 
 // Event reads one event.
 func (j Journal) Event(seq event.Seq) (event.Event, error) {
-	record, err := j.Log.Get(eventlog.Seq(seq))
+	record, err := j.Log.GetCommitted(eventlog.Seq(seq), j.committed)
 	if err != nil {
 		return event.Event{}, err
 	}
@@ -56,12 +62,12 @@ func Body[B event.Body](j Journal, seq event.Seq) (B, error) {
 
 // Events reads the whole log in order. An error is the last item.
 func (j Journal) Events(span Span) iter.Seq2[event.Event, error] {
-	return decoded(j.Log.ReadSpan(span.raw()))
+	return decoded(j.Log.ReadSpan(j.raw(span)))
 }
 
 // Stream reads the events of one session or chat. An error is the last item.
 func (j Journal) Stream(stream event.Stream, span Span) iter.Seq2[event.Event, error] {
-	return decoded(j.Log.ReadStream(eventlog.Stream(stream), span.raw()))
+	return decoded(j.Log.ReadStream(eventlog.Stream(stream), j.raw(span)))
 }
 
 func decoded(records iter.Seq2[eventlog.Record, error]) iter.Seq2[event.Event, error] {
