@@ -43,6 +43,7 @@ var measurements = []measurement{
 	{"runs", "Many runs at once", (*bench).runs},
 	{"replies", "Long replies", (*bench).replies},
 	{"interfaces", "Each interface", (*bench).interfaces},
+	{"channels", "Each channel", (*bench).channels},
 	{"bindings", "Many bindings", (*bench).bindings},
 	{"commands", "Commands", (*bench).commands},
 	{"soak", "A soak", (*bench).soak},

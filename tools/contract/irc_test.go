@@ -3,11 +3,8 @@ package contract_test
 import (
 	"bufio"
 	"fmt"
-	"io"
 	"net"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -21,12 +18,13 @@ import (
 	"github.com/openclaw-go/openclaw/domain/config"
 	"github.com/openclaw-go/openclaw/domain/markup"
 	"github.com/openclaw-go/openclaw/tools/contract"
+	"github.com/openclaw-go/openclaw/tools/ngircd"
 	"github.com/openclaw-go/openclaw/tools/tcpproxy"
 )
 
 func TestIRC(t *testing.T) {
 	t.Parallel()
-	ngircdProgram(t)
+	needNgircd(t)
 	contract.Run(t, contract.Subject{
 		Channel: "irc", MaxText: 350, Unit: chunk.Bytes, ShowsMarkup: true,
 		Open: func(t *testing.T, _ string) contract.Platform { return openIRC(t) },
@@ -70,58 +68,12 @@ const (
 	ircWrongPassword = "wrong-server-pass"
 )
 
-func ngircdProgram(t *testing.T) string {
-	for _, name := range []string{"ngircd", "/usr/sbin/ngircd"} {
-		if path, err := exec.LookPath(name); err == nil {
-			return path
-		}
+func needNgircd(t *testing.T) {
+	if _, err := ngircd.Program(); err != nil && os.Getenv("CI") == "true" {
+		t.Fatal(err)
+	} else if err != nil {
+		t.Skip(err)
 	}
-	if os.Getenv("CI") == "true" {
-		t.Fatal("ngircd is not installed")
-	}
-	t.Skip("ngircd is not installed: on Debian, apt-get install ngircd")
-	return ""
-}
-
-// startNgircd gives the address of a real server. It tries again, since another test may take a port in the moment that it is free.
-func startNgircd(t *testing.T) string {
-	var said string
-	for range 5 {
-		free, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
-			t.Fatal(err)
-		}
-		conf := filepath.Join(t.TempDir(), "ngircd.conf")
-		err = os.WriteFile(conf, fmt.Appendf(nil, `[Global]
-			Name = irc.test
-			Listen = 127.0.0.1
-			Ports = %d
-			Password = %s
-			MotdPhrase = hello
-			[Limits]
-			MaxConnectionsIP = 0
-			MaxPenaltyTime = 0
-			[Options]
-			DNS = no
-			Ident = no
-			PAM = no
-			IncludeDir = %s
-			`, free.Addr().(*net.TCPAddr).Port, ircPassword, t.TempDir()), 0o600)
-		cmd := exec.CommandContext(t.Context(), ngircdProgram(t), "--nodaemon", "--config", conf)
-		out, _ := cmd.StdoutPipe()
-		if _ = free.Close(); err != nil || cmd.Start() != nil {
-			t.Fatalf("ngircd did not start: %v", err)
-		}
-		t.Cleanup(func() { _ = cmd.Wait() }) // it was killed
-		for lines := bufio.NewScanner(out); lines.Scan(); {
-			if said += lines.Text() + "\n"; strings.Contains(lines.Text(), "Now listening on") {
-				go func() { _, _ = io.Copy(io.Discard, out) }()
-				return free.Addr().String()
-			}
-		}
-	}
-	t.Fatalf("ngircd did not listen:\n%s", said)
-	return ""
 }
 
 // ircPlatform is Ana's own connection to the server. The bot's goes through the proxy.
@@ -135,7 +87,13 @@ type ircPlatform struct {
 }
 
 func openIRC(t *testing.T) *ircPlatform {
-	address := startNgircd(t)
+	needNgircd(t)
+	server, err := ngircd.Start(t.TempDir(), ircPassword)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(server.Stop)
+	address := server.String()
 	ana, err := net.Dial("tcp", address)
 	if err != nil {
 		t.Fatal(err)

@@ -47,7 +47,8 @@ type database struct{ rows []Row }
 // Mac is the Messages of one user, which any number of imsg processes share.
 type Mac struct {
 	// DBPath is the --db that leads a process to this Mac.
-	DBPath string
+	DBPath  string
+	observe func(Sent)
 
 	mu      sync.Mutex
 	changed *sync.Cond
@@ -67,7 +68,12 @@ func New(t *testing.T) *Mac {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = listener.Close() })
-	m := &Mac{DBPath: listener.Addr().String(), db: &database{}}
+	return Serve(listener, func(Sent) {})
+}
+
+// Serve serves a Mac until the listener is closed, and shows each send to observe, which must not call the Mac.
+func Serve(listener net.Listener, observe func(Sent)) *Mac {
+	m := &Mac{DBPath: listener.Addr().String(), observe: observe, db: &database{}}
 	m.changed = sync.NewCond(&m.mu)
 	go func() {
 		for link, err := listener.Accept(); err == nil; link, err = listener.Accept() {

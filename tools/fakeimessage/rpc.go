@@ -204,6 +204,7 @@ func (p *process) send(text []byte) object {
 		return refusal(outcome.Code, outcome.Data)
 	}
 	p.sent = append(p.sent, sent)
+	p.observe(sent)
 	row := p.add(Row{ChatID: sent.ChatID, IsFromMe: true, Text: sent.Text})
 	if outcome.Cut {
 		_ = p.link.Close()
