@@ -14,6 +14,8 @@ import (
 	"github.com/openclaw-go/openclaw/tools/ngircd"
 )
 
+const manyTurns, fewTurns = 40, 7
+
 // directChat is one person's chat with a gateway that has no other channel.
 type directChat struct {
 	*site
@@ -53,9 +55,9 @@ func (b *bench) channels() []column {
 	atOnce(len(chats), func(n int) { columns[n].figures = append(columns[n].figures, chats[n].atRest()...) })
 	for n, c := range chats {
 		if n < timedOn {
-			columns[n].figures = append(append(columns[n].figures, c.shortTurns(60, 0)...), c.largeTurns())
+			columns[n].figures = append(append(columns[n].figures, c.shortTurns(manyTurns, 0)...), c.largeTurns())
 		} else {
-			columns[n].figures = append(columns[n].figures, c.shortTurns(10, ircLineTime)...)
+			columns[n].figures = append(columns[n].figures, c.shortTurns(fewTurns, ircLineTime)...)
 		}
 		c.stop()
 	}
@@ -107,7 +109,7 @@ func (c directChat) shortTurns(turns int, pace time.Duration) []figure {
 
 func (c directChat) largeTurns() figure {
 	c.model.beginWith(func(say func(string)) { say(prose(20_000)) })
-	return ms("3 KB in and 20 KB out", median(7, func() time.Duration {
+	return ms("3 KB in and 20 KB out", median(fewTurns, func() time.Duration {
 		c.pause(50 * time.Millisecond)
 		return c.turn(prose(3000))
 	}))

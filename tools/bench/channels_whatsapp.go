@@ -46,7 +46,7 @@ func (b *bench) whatsApp() column {
 	c := directChat{s, "WhatsApp", func(text string) {
 		server.Push(fakewhatsapp.From(fakewhatsapp.AnaLID, &waE2E.Message{Conversation: &text}))
 	}}
-	return column{c.name, []figure{c.medianTurn(60, 0), c.largeTurns()}}
+	return column{c.name, []figure{c.medianTurn(manyTurns, 0), c.largeTurns()}}
 }
 
 type observedClient struct {

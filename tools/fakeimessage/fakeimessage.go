@@ -147,6 +147,15 @@ func (m *Mac) Deny() { m.change(func() { m.db = nil }) }
 // OverflowAfter ends a subscription once it has given that many more rows.
 func (m *Mac) OverflowAfter(rows int) { m.change(func() { m.overflowIn = rows }) }
 
+// Started counts the imsg processes so far.
+func (m *Mac) Started() (count int) {
+	m.change(func() { count = len(m.links) })
+	return count
+}
+
+// CrashNewest ends the imsg process that started last.
+func (m *Mac) CrashNewest() { m.change(func() { _ = m.links[len(m.links)-1].Close() }) }
+
 // Crash ends every imsg process.
 func (m *Mac) Crash() {
 	m.change(func() {

@@ -17,11 +17,12 @@ import (
 
 const callTimeout = 150 * time.Second // a send waits for Messages, which may have to start
 
-// mac is the Messages of one macOS user. Receive keeps one imsg, and each send has its own:
-// a send that hangs blocks all later ones in its process.
+// mac is the Messages of one macOS user. Receive has one imsg, and the sends have another,
+// which is replaced after a failure: a send that hangs blocks all later ones in its process.
 type mac struct {
 	account *config.Account
 	sending chan struct{} // Messages takes one send at a time
+	spare   spare
 	quiet   time.Duration // how long a subscription may be silent before it is renewed
 	sent    ownRows       // only Receive uses it
 }
@@ -67,12 +68,19 @@ func (m *mac) start(ctx context.Context) (*imsg, error) {
 		_, _ = output.Close(), requests.Close()
 		process.Stop()
 	}}
-	// An older imsg refuses the method, which is an answer too.
-	if err := p.call(ctx, "initialize", nil, nil); err != nil && codeOf(err) == 0 {
+	if err := p.greet(ctx); err != nil {
 		p.stop()
 		return nil, fmt.Errorf("check %s, and that the gateway has Full Disk Access: %w", m.account.Key("cliPath"), err)
 	}
 	return p, nil
+}
+
+// greet fails unless the program answers. An older imsg refuses the method, which is an answer too.
+func (p *imsg) greet(ctx context.Context) error {
+	if err := p.call(ctx, "initialize", nil, nil); codeOf(err) == 0 {
+		return err
+	}
+	return nil
 }
 
 func (p *imsg) call(ctx context.Context, method string, params, result any) error {

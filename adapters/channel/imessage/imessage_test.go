@@ -212,6 +212,30 @@ func TestFaults(t *testing.T) {
 	w.same(send(fake.Ana), chat.Later)
 }
 
+func TestSendsShareAnImsgWhileItWorks(t *testing.T) {
+	w := newWorld(t)
+	sends := func(fault chat.SendFault, started int) {
+		t.Helper()
+		before := w.messages.Started()
+		_, err := w.Send(t.Context(), channel.Outgoing{To: chat.Address{Chat: fake.Ana}, Text: markup.Literal("hi")})
+		w.same([]any{channeltest.Fault(err), w.messages.Started() - before}, []any{fault, started})
+	}
+	sent := channeltest.Fault(nil)
+	run := w.inbox.Receive(w.mac)
+	sends(sent, 1)
+	sends(sent, 0)
+
+	w.messages.CrashNewest()
+	sends(sent, 1)
+	w.messages.Next(fake.Outcome{Code: -32001})
+	sends(chat.Unknown, 0)
+	sends(sent, 1)
+
+	run.Stop()
+	sends(sent, 1)
+	sends(sent, 1)
+}
+
 func TestFilesComeOnlyFromTheRoots(t *testing.T) {
 	w, top := newWorld(t), t.TempDir()
 	w.account.AttachmentRoots = []config.Path{config.Path(top + "/*/files/")}

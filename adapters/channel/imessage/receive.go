@@ -45,6 +45,8 @@ func (m *mac) Receive(ctx context.Context, inbox channel.Inbox) error {
 
 // watch reads on from the cursor until all is quiet.
 func (w *watcher) watch(ctx context.Context) error {
+	w.spare.open()
+	defer w.spare.close()
 	resumed, after, err := w.resume(ctx, w.cursor)
 	if err != nil {
 		return err

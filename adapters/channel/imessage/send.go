@@ -74,16 +74,28 @@ func (m *mac) Send(ctx context.Context, message channel.Outgoing) (id string, er
 	case <-ctx.Done():
 		return "", notSent(ctx.Err())
 	}
-	program, err := m.start(ctx)
+	program, err := m.sender(ctx)
 	if err != nil {
 		return "", notSent(err)
 	}
-	defer program.stop()
 	var sent struct{ GUID string }
 	if err := program.call(ctx, "send", params, &sent); err != nil {
+		program.stop()
 		return "", &chat.SendError{Fault: faultOf(err), Detail: refusalText(err)}
 	}
+	m.spare.keepOrStop(program)
 	return sent.GUID, nil
+}
+
+// sender gives an imsg that has just answered. A send to one that has gone would have an unknown outcome.
+func (m *mac) sender(ctx context.Context) (*imsg, error) {
+	if program := m.spare.take(); program != nil {
+		if program.greet(ctx) == nil {
+			return program, nil
+		}
+		program.stop()
+	}
+	return m.start(ctx)
 }
 
 func notSent(err error) error { return &chat.SendError{Fault: chat.Later, Detail: err.Error()} }
