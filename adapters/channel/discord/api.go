@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"math"
 	"net/http"
@@ -73,10 +72,4 @@ func (b *bot) refused(response *http.Response, body []byte) error {
 	failure := b.client.Fail(fault, detail)
 	failure.WaitMs = cmp.Or(max(0, int64(math.Ceil(float64(answer.RetryAfter*1000)))), rest.RetryAfterMs(response))
 	return failure
-}
-
-// lasting reports whether Discord refused for good, as it does for what is deleted or hidden from the bot.
-func lasting(err error) bool {
-	failure, is := errors.AsType[*chat.SendError](err)
-	return is && (failure.Fault == chat.Rejected || failure.Fault == chat.Gone)
 }

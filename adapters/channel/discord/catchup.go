@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/openclaw-go/openclaw/adapters/channel/rest"
 	"github.com/openclaw-go/openclaw/domain/chat"
 	"github.com/openclaw-go/openclaw/domain/platform"
 )
@@ -68,7 +69,7 @@ func (r *receiver) catchUp(ctx context.Context) error {
 func (r *receiver) readBack(ctx context.Context, path string, result any) error {
 	for {
 		failure, failed := errors.AsType[*chat.SendError](r.get(ctx, path, result))
-		if !failed || lasting(failure) {
+		if !failed || rest.Lasting(failure) {
 			return nil
 		}
 		wait := time.Duration(failure.WaitMs) * time.Millisecond

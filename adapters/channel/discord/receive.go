@@ -7,6 +7,7 @@ import (
 	"log/slog"
 
 	"github.com/openclaw-go/openclaw/adapters/channel"
+	"github.com/openclaw-go/openclaw/adapters/channel/rest"
 	"github.com/openclaw-go/openclaw/adapters/channel/socket"
 	"github.com/openclaw-go/openclaw/domain/chat"
 )
@@ -122,7 +123,7 @@ func (r *receiver) isNews(m *message) bool {
 
 func (r *receiver) receiveMessage(ctx context.Context, seq int64, m *message) error {
 	in, err := r.roomOf(ctx, m)
-	if lasting(err) { // it might have been a thread of any channel, so no rule can be applied
+	if rest.Lasting(err) { // it might have been a thread of any channel, so no rule can be applied
 		r.warn("skipping a message in a channel that is deleted or hidden", err)
 		return nil
 	} else if err != nil {

@@ -158,6 +158,21 @@ func TestRefusals(t *testing.T) {
 	})
 }
 
+func TestARefusedNameIsAskedForOnce(t *testing.T) {
+	inWorld(t, func(w *world) {
+		var asked int
+		channeltest.Plug(w.T, w.client.Transport, http.HandlerFunc(func(rw http.ResponseWriter, _ *http.Request) {
+			asked++
+			fake.Refusal(http.StatusNotFound, "Not found").Write(rw)
+		}))
+		w.client.Transport.CloseIdleConnections()
+		for range 2 {
+			w.Same(w.hear(fake.Said{Chat: fake.Ana, Text: "hello"}).Sender, chat.Sender{ID: fake.Ana})
+		}
+		w.Same(asked, 1)
+	})
+}
+
 func TestQuotesGoBothWays(t *testing.T) {
 	inWorld(t, func(w *world) {
 		asked := w.hear(fake.Said{Chat: fake.Group, Text: "/status", Mention: true})

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/openclaw-go/openclaw/adapters/channel"
+	"github.com/openclaw-go/openclaw/adapters/channel/rest"
 	"github.com/openclaw-go/openclaw/adapters/channel/webhook"
 	"github.com/openclaw-go/openclaw/domain/chat"
 )
@@ -104,6 +105,7 @@ func (b *bot) name(ctx context.Context, from source, message *chat.Message) {
 	}
 }
 
+// nameAt keeps a refusal like a name, so as not to ask at every message.
 func (b *bot) nameAt(ctx context.Context, path string) string {
 	name, _ := b.names.Get(path, func() (string, error) {
 		var named struct {
@@ -111,6 +113,9 @@ func (b *bot) nameAt(ctx context.Context, path string) string {
 			Group  string `json:"groupName"`
 		}
 		err := b.get(ctx, b.root+path, &named)
+		if rest.Lasting(err) {
+			err = nil
+		}
 		return cmp.Or(named.Person, named.Group), err
 	})
 	return name

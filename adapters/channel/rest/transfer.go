@@ -23,6 +23,12 @@ func Harmless(err error) error {
 	return err
 }
 
+// Lasting reports whether the platform refused for good, as it does for what is deleted or hidden from the bot.
+func Lasting(err error) bool {
+	failure, is := errors.AsType[*chat.SendError](err)
+	return is && (failure.Fault == chat.Rejected || failure.Fault == chat.Gone)
+}
+
 // FaultOf is for an answer other than success that holds no verdict. After a server's or a proxy's error, the request may have been carried out.
 func FaultOf(response *http.Response) chat.SendFault {
 	if response.StatusCode >= http.StatusInternalServerError && response.StatusCode != http.StatusServiceUnavailable {

@@ -89,6 +89,9 @@ func (r *receiver) place(ctx context.Context, e *event) (chat.Place, error) {
 	if e.Thread != e.TS { // a thread's first message is in the room
 		place.Address.Thread, place.KeyThread = e.Thread, e.Thread
 	}
+	if e.RoomType == "im" { // a slash command's room can be one that two people share
+		r.directs.Put(e.author(), e.Room)
+	}
 	if e.RoomType == "im" || strings.HasPrefix(e.Room, "D") {
 		place.Address.Chat, place.Peer = "user:"+e.author(), chat.Peer{Kind: chat.Direct, ID: e.author()}
 		return place, nil

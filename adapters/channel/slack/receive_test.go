@@ -9,8 +9,10 @@ import (
 
 	"github.com/coder/websocket"
 
+	"github.com/openclaw-go/openclaw/adapters/channel"
 	"github.com/openclaw-go/openclaw/domain/chat"
 	"github.com/openclaw-go/openclaw/domain/config"
+	"github.com/openclaw-go/openclaw/domain/markup"
 	"github.com/openclaw-go/openclaw/tools/channeltest"
 	fake "github.com/openclaw-go/openclaw/tools/fakeslack"
 	"github.com/openclaw-go/openclaw/tools/mishap"
@@ -33,6 +35,16 @@ func TestBothEventsOfAMentionAreTheSameMessage(t *testing.T) {
 		}
 		w.Same(w.Messages[1:], []chat.Message{want, want})
 		w.Same([]int{w.api.Calls("users.info"), w.api.Calls("conversations.info"), w.api.Calls("conversations.replies")}, []int{2, 1, 1})
+	})
+}
+
+func TestADirectMessageNamesTheRoomForItsReply(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.say(fake.Direct, "", "hello")
+		w.api.Command("D0000BUD", "/openclaw", "/status")
+		_, err := w.Send(w.Context(), channel.Outgoing{To: w.Last().Place.Address, Text: markup.Literal("hi")})
+		w.Must(err)
+		w.Same([]int{len(w.api.Sent(fake.Direct, "")), w.api.Calls("conversations.open")}, []int{1, 0})
 	})
 }
 

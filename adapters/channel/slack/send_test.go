@@ -8,6 +8,7 @@ import (
 
 	"github.com/openclaw-go/openclaw/adapters/channel"
 	"github.com/openclaw-go/openclaw/domain/chat"
+	"github.com/openclaw-go/openclaw/domain/config"
 	"github.com/openclaw-go/openclaw/domain/markup"
 	fake "github.com/openclaw-go/openclaw/tools/fakeslack"
 	"github.com/openclaw-go/openclaw/tools/mishap"
@@ -65,6 +66,7 @@ func TestFind(t *testing.T) {
 func TestUpload(t *testing.T) {
 	inWorld(t, func(w *world) {
 		thread := w.say(fake.Direct, "", "question")
+		w.restart(func(*config.Account) {}) // so that the room has to be asked for
 		out := channel.Outgoing{To: chat.Address{Chat: "user:" + fake.Ana, Thread: thread}, Text: markup.Parse("**look**")}
 		attempt := func() error {
 			out.File = &channel.File{Attachment: chat.Attachment{Name: "a.txt", Size: 5}, Content: strings.NewReader("bytes")}

@@ -3,11 +3,11 @@ package slack
 import (
 	"cmp"
 	"context"
-	"errors"
 	"net/url"
 	"strings"
 
 	"github.com/openclaw-go/openclaw/adapters/channel"
+	"github.com/openclaw-go/openclaw/adapters/channel/rest"
 	"github.com/openclaw-go/openclaw/domain/chat"
 )
 
@@ -66,7 +66,7 @@ func (a *app) person(ctx context.Context, id string) person {
 	who, _ := a.people.Get(id, func() (person, error) {
 		var found struct{ User person }
 		err := a.ask(ctx, "users.info", url.Values{"user": {id}}, &found)
-		if failure, is := errors.AsType[*chat.SendError](err); is && failure.Fault == chat.Rejected {
+		if rest.Lasting(err) {
 			err = nil
 		}
 		return found.User, err
@@ -106,8 +106,8 @@ func (r *receiver) starter(ctx context.Context, e *event) *chat.Quote {
 func (a *app) readable(ctx context.Context, text string) string {
 	var out strings.Builder
 	for tags := 0; ; tags++ {
-		before, rest, _ := strings.Cut(text, "<")
-		tag, after, closed := strings.Cut(rest, ">")
+		before, opened, _ := strings.Cut(text, "<")
+		tag, after, closed := strings.Cut(opened, ">")
 		if !closed {
 			return out.String() + entities.Replace(text)
 		}
