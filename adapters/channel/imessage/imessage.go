@@ -12,6 +12,7 @@ import (
 	"github.com/openclaw-go/openclaw/adapters/channel"
 	"github.com/openclaw-go/openclaw/adapters/channel/child"
 	"github.com/openclaw-go/openclaw/adapters/channel/jsonrpc"
+	"github.com/openclaw-go/openclaw/adapters/channel/lease"
 	"github.com/openclaw-go/openclaw/domain/config"
 )
 
@@ -21,7 +22,7 @@ const callTimeout = 150 * time.Second // a send waits for Messages, which may ha
 // which is replaced after a failure: a send that hangs blocks all later ones in its process.
 type mac struct {
 	account *config.Account
-	sending chan struct{} // Messages takes one send at a time
+	sending lease.Turn // Messages takes one send at a time
 	spare   spare
 	quiet   time.Duration // how long a subscription may be silent before it is renewed
 	sent    ownRows       // only Receive uses it
@@ -31,7 +32,7 @@ var _ channel.Fetcher = (*mac)(nil)
 
 // New makes the channel of an account. It does no I/O.
 func New(account *config.Account) (channel.Channel, error) {
-	return &mac{account: account, sending: make(chan struct{}, 1), quiet: time.Minute}, nil
+	return &mac{account: account, sending: lease.NewTurn(), quiet: time.Minute}, nil
 }
 
 // imsg is a running `imsg rpc`.

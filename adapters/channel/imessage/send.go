@@ -68,12 +68,10 @@ func (m *mac) Send(ctx context.Context, message channel.Outgoing) (id string, er
 		}
 	}
 
-	select {
-	case m.sending <- struct{}{}:
-		defer func() { <-m.sending }()
-	case <-ctx.Done():
-		return "", notSent(ctx.Err())
+	if err := m.sending.Take(ctx); err != nil {
+		return "", notSent(err)
 	}
+	defer m.sending.Release()
 	program, err := m.sender(ctx)
 	if err != nil {
 		return "", notSent(err)

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/openclaw-go/openclaw/adapters/channel"
+	"github.com/openclaw-go/openclaw/adapters/channel/lease"
 	"github.com/openclaw-go/openclaw/domain/chat"
 	"github.com/openclaw-go/openclaw/domain/chunk"
 	"github.com/openclaw-go/openclaw/domain/config"
@@ -39,7 +40,7 @@ type client struct {
 	// listening is set by the first Receive. From then on only Receive connects, at the pace that the core sets.
 	listening atomic.Bool
 
-	opening turn
+	opening lease.Turn
 	link    *link
 }
 
@@ -49,7 +50,7 @@ func New(account *config.Account) (channel.Channel, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &client{settings: s, dialer: &net.Dialer{}, pace: rate.NewLimiter(rate.Every(lineTime), burst), heard: make(chan chat.Message, 256), opening: newTurn()}
+	c := &client{settings: s, dialer: &net.Dialer{}, pace: rate.NewLimiter(rate.Every(lineTime), burst), heard: make(chan chat.Message, 256), opening: lease.NewTurn()}
 	if s.secure {
 		c.dialer = &tls.Dialer{}
 	}
@@ -58,10 +59,10 @@ func New(account *config.Account) (channel.Channel, error) {
 
 // connection gives the one link that sending and receiving share, since a second could not have the nick.
 func (c *client) connection(ctx context.Context, mayDial bool) (_ *link, err error) {
-	if err := c.opening.take(ctx); err != nil {
+	if err := c.opening.Take(ctx); err != nil {
 		return nil, err
 	}
-	defer c.opening.release()
+	defer c.opening.Release()
 	switch {
 	case c.link != nil && c.link.life.Err() == nil:
 	case mayDial:
@@ -155,19 +156,3 @@ func linesOf(message channel.Outgoing, size int) (lines []string) {
 	}
 	return slices.DeleteFunc(lines, func(line string) bool { return strings.TrimSpace(line) == "" })
 }
-
-// turn is a lock whose wait can be given up.
-type turn chan struct{}
-
-func newTurn() turn { return make(turn, 1) }
-
-func (t turn) take(ctx context.Context) error {
-	select {
-	case t <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
-}
-
-func (t turn) release() { <-t }

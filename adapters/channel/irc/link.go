@@ -12,6 +12,7 @@ import (
 	"github.com/ergochat/irc-go/ircmsg"
 	"github.com/ergochat/irc-go/ircreader"
 
+	"github.com/openclaw-go/openclaw/adapters/channel/lease"
 	"github.com/openclaw-go/openclaw/domain/chat"
 )
 
@@ -29,7 +30,7 @@ type link struct {
 	wire   wire
 	life   context.Context
 	end    context.CancelCauseFunc
-	asking turn
+	asking lease.Turn
 	// nudge has the link tended before its time.
 	nudge chan struct{}
 
@@ -48,7 +49,7 @@ func (c *client) open(ctx context.Context) (*link, error) {
 	if err != nil {
 		return nil, c.unreachable(err)
 	}
-	l := &link{settings: c.settings, wire: wire{conn, ircreader.NewIRCReader(conn)}, asking: newTurn(), nudge: make(chan struct{}, 1), joined: map[string]bool{}}
+	l := &link{settings: c.settings, wire: wire{conn, ircreader.NewIRCReader(conn)}, asking: lease.NewTurn(), nudge: make(chan struct{}, 1), joined: map[string]bool{}}
 	l.life, l.end = context.WithCancelCause(context.WithoutCancel(ctx))
 	context.AfterFunc(l.life, func() { _ = conn.Close() }) // the link's cause says what went wrong
 	entered := context.AfterFunc(entering, func() { l.end(c.unreachable(context.Cause(entering))) })
@@ -80,8 +81,8 @@ func (l *link) lost(why error) {
 func (l *link) quit() {
 	ctx, cancel := context.WithTimeout(l.life, farewell)
 	defer cancel()
-	if l.asking.take(ctx) == nil {
-		defer l.asking.release()
+	if l.asking.Take(ctx) == nil {
+		defer l.asking.Release()
 		if l.wire.write(command("QUIT")) == nil {
 			<-ctx.Done() // The server hangs up once the nick is free.
 		}

@@ -25,8 +25,8 @@ type question struct {
 // ask returns once the server has dealt with a command, or with none, has shown that it is there. Its error is a *chat.SendError.
 // Only one question is open at a time, so the server never holds more than a line of ours, however much it slows us down.
 func (l *link) ask(ctx context.Context, commands ...ircmsg.Message) (id string, err error) {
-	if err = l.asking.take(ctx); err == nil {
-		defer l.asking.release()
+	if err = l.asking.Take(ctx); err == nil {
+		defer l.asking.Release()
 		err = context.Cause(l.life)
 	}
 	if err != nil {

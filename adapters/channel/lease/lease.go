@@ -10,7 +10,7 @@ import (
 // Link opens for its first user and closes after its last.
 type Link[T any] struct {
 	open func(context.Context) (value T, shut func(), err error)
-	turn chan struct{} // a lock that a caller can stop waiting for
+	turn Turn
 
 	value T
 	shut  func()
@@ -19,17 +19,15 @@ type Link[T any] struct {
 
 // New makes a closed link. The context given to open bounds only the opening.
 func New[T any](open func(context.Context) (value T, shut func(), err error)) *Link[T] {
-	return &Link[T]{open: open, turn: make(chan struct{}, 1)}
+	return &Link[T]{open: open, turn: NewTurn()}
 }
 
 // Take keeps the link open until release is called.
 func (l *Link[T]) Take(ctx context.Context) (value T, release func(), err error) {
-	select {
-	case l.turn <- struct{}{}:
-		defer func() { <-l.turn }()
-	case <-ctx.Done():
-		return value, nil, ctx.Err()
+	if err := l.turn.Take(ctx); err != nil {
+		return value, nil, err
 	}
+	defer l.turn.Release()
 	if l.users == 0 {
 		if l.value, l.shut, err = l.open(ctx); err != nil {
 			return value, nil, err
@@ -41,7 +39,7 @@ func (l *Link[T]) Take(ctx context.Context) (value T, release func(), err error)
 
 func (l *Link[T]) release() {
 	l.turn <- struct{}{}
-	defer func() { <-l.turn }()
+	defer l.turn.Release()
 	if l.users--; l.users == 0 {
 		l.shut()
 	}

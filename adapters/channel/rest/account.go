@@ -14,10 +14,8 @@ func ForAccount(account *config.Account, usualRoot config.Endpoint, secrets ...s
 	if !ok || address.RawQuery != "" || address.Fragment != "" {
 		return nil, "", fmt.Errorf("%s must be a URL such as %s", account.Key("apiRoot"), usualRoot)
 	}
-	if client, err = New(account.Proxy, secrets...); err != nil {
-		return nil, "", fmt.Errorf("%s %w", account.Key("proxy"), err)
-	}
-	return client, strings.TrimRight(address.String(), "/"), nil
+	client, err = New(account, secrets...)
+	return client, strings.TrimRight(address.String(), "/"), err
 }
 
 // LoginKey is where one of an account's credentials belongs. Only the default account can take the channel's.

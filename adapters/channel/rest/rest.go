@@ -33,8 +33,8 @@ type Client struct {
 	secrets   []string
 }
 
-// New makes a client whose errors hide the secrets. Without a proxy, it uses the environment's.
-func New(proxy config.Endpoint, secrets ...string) (*Client, error) {
+// New makes an account's client, whose errors hide the secrets. Without a proxy, it uses the environment's.
+func New(account *config.Account, secrets ...string) (*Client, error) {
 	transport := &http.Transport{
 		Proxy:               http.ProxyFromEnvironment,
 		DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
@@ -46,10 +46,10 @@ func New(proxy config.Endpoint, secrets ...string) (*Client, error) {
 	}
 	// HTTP/2 repeats some requests that did leave, and goes on using a connection that has gone silent.
 	transport.Protocols.SetHTTP1(true)
-	if proxy != "" {
-		address, ok := ParseURL(proxy, "http", "https", "socks5", "socks5h")
+	if account.Proxy != "" {
+		address, ok := ParseURL(account.Proxy, "http", "https", "socks5", "socks5h")
 		if !ok {
-			return nil, errors.New("must be a URL such as http://host:3128 or socks5://user:password@host:1080")
+			return nil, errors.New(account.Key("proxy") + " must be a URL such as http://host:3128 or socks5://user:password@host:1080")
 		}
 		transport.Proxy = http.ProxyURL(address)
 		if password, _ := address.User.Password(); password != "" {

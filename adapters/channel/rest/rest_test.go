@@ -13,6 +13,7 @@ import (
 
 	"github.com/openclaw-go/openclaw/adapters/channel/rest"
 	"github.com/openclaw-go/openclaw/domain/chat"
+	"github.com/openclaw-go/openclaw/domain/config"
 )
 
 // platform is a server on a real socket, which counts whole requests and drops those for /cut.
@@ -23,7 +24,7 @@ type platform struct {
 }
 
 func start(t *testing.T) *platform {
-	client, err := rest.New("", "s3cr3t")
+	client, err := rest.New(&config.Account{}, "s3cr3t")
 	if err != nil {
 		t.Fatal(err)
 	}

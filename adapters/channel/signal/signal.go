@@ -58,8 +58,8 @@ func New(account *config.Account) (channel.Channel, error) {
 		secrets = append(secrets, password)
 	}
 	var err error
-	if l.client, err = rest.New(account.Proxy, secrets...); err != nil {
-		return nil, fmt.Errorf("%s %w", account.Key("proxy"), err)
+	if l.client, err = rest.New(account, secrets...); err != nil {
+		return nil, err
 	}
 	if account.Proxy == "" {
 		l.client.Transport.Proxy = nil // the environment's is for the internet, and this traffic is plain text

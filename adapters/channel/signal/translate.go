@@ -61,11 +61,8 @@ func (l *line) translate(e envelope) (out chat.Message, said bool) {
 		out.Place.Address.Chat, out.Place.Peer, out.Place.Title = "group:"+group.GroupID, chat.Peer{Kind: chat.Group, ID: group.GroupID}, group.GroupName
 	}
 
-	out.Text = l.spell(data.Message, data.Mentions)
+	out.Text = channel.BareCommand(l.spell(data.Message, data.Mentions), "@"+l.number)
 	out.Mentioned = slices.ContainsFunc(data.Mentions, func(m mention) bool { return l.person(m.Number, m.UUID).ID == l.number })
-	if command, found := strings.CutPrefix(out.Text, "@"+l.number+" /"); found {
-		out.Text = "/" + command
-	}
 	if data.Sticker != nil && out.Text == "" {
 		out.Text = "[sticker]"
 	}

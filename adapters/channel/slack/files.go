@@ -85,7 +85,7 @@ func (a *app) Fetch(ctx context.Context, attachment chat.Attachment) (io.ReadClo
 	if !a.isSlacks(found.File.Download) {
 		return nil, a.client.Fail(chat.Rejected, "the file is not stored at Slack")
 	}
-	return a.client.GetFile(ctx, found.File.Download, http.Header{"Authorization": {"Bearer " + a.botToken.value}})
+	return a.client.GetFile(ctx, found.File.Download, rest.Bearer(a.botToken.value))
 }
 
 // isSlacks reports whether an address may be shown the token: it is on the API's host, or below it, as files.slack.com is.

@@ -47,10 +47,7 @@ func (s *session) translate(ctx context.Context, event *events.Message) (out cha
 
 	for _, mentioned := range said.about.GetMentionedJID() {
 		if jid, _ := types.ParseJID(mentioned); s.isUs(jid) && !s.personal() {
-			out.Mentioned = true
-			if command, found := strings.CutPrefix(out.Text, "@"+jid.User+" /"); found {
-				out.Text = "/" + command
-			}
+			out.Text, out.Mentioned = channel.BareCommand(out.Text, "@"+jid.User), true
 		}
 	}
 	if said.about.GetIsForwarded() {

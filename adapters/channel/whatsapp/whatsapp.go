@@ -4,7 +4,6 @@ package whatsapp
 
 import (
 	"context"
-	"fmt"
 	"io"
 
 	"go.mau.fi/whatsmeow"
@@ -63,9 +62,9 @@ func New(account *config.Account) (channel.Channel, error) { return NewDevice(ac
 
 // NewDevice is New, for those who link the device or bring their own driver.
 func NewDevice(account *config.Account, driver Driver) (*Device, error) {
-	scrubber, err := rest.New(account.Proxy)
+	scrubber, err := rest.New(account)
 	if err != nil {
-		return nil, fmt.Errorf("%s %w", account.Key("proxy"), err)
+		return nil, err
 	}
 	d := &Device{account: account, driver: driver, errors: scrubber}
 	d.session = lease.New(d.openSession)
