@@ -1,5 +1,5 @@
 // Package channel is the port through which the gateway talks to chat platforms.
-// An adapter translates and decides nothing: access, dedup, chunking, retry and pacing are the core's.
+// An adapter translates and decides nothing: access, dedup, chunking and retry are the core's.
 package channel
 
 import (
