@@ -16,7 +16,7 @@ linters:
       rules:
         domain:
           list-mode: strict
-          files: ["**/domain/**", "!$test"]
+          files: ["**/domain/**", "!$test", "!**/domain/internal/vectors/*"]
           allow:
             - bytes
             - cmp
@@ -42,6 +42,10 @@ linters:
             - github.com/rivo/uniseg
             - github.com/yuin/goldmark
             - github.com/openclaw-go/openclaw/domain
+        vectors:
+          list-mode: strict
+          files: ["**/domain/internal/vectors/*"]
+          allow: [encoding/json$, testing$]
         below-eventlog:
           files: ["**/domain/**"]
           deny:
@@ -63,6 +67,7 @@ linters:
           files: ["!**/tools/**", "!$test"]
           deny:
             - { pkg: github.com/openclaw-go/openclaw/tools, desc: tools are never linked into the product }
+            - { pkg: github.com/openclaw-go/openclaw/domain/internal/vectors, desc: it is for tests }
             - { pkg: text/template, desc: executing a template keeps every exported method in the binary }
             - { pkg: html/template, desc: executing a template keeps every exported method in the binary }
     forbidigo:

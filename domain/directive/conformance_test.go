@@ -1,8 +1,7 @@
 package directive
 
 import (
-	"encoding/json"
-	"os"
+	_ "embed"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -10,21 +9,14 @@ import (
 	"github.com/openclaw-go/openclaw/domain/chat"
 	"github.com/openclaw-go/openclaw/domain/config"
 	"github.com/openclaw-go/openclaw/domain/inbound"
+	"github.com/openclaw-go/openclaw/domain/internal/vectors"
 	"github.com/openclaw-go/openclaw/domain/platform"
 	"github.com/openclaw-go/openclaw/domain/queue"
 )
 
-func decode[T any](t *testing.T, data []byte) (value T) {
+func expect[T any](t *testing.T, v vectors.Case, got T) {
 	t.Helper()
-	if err := json.Unmarshal(data, &value); err != nil {
-		t.Fatal(err)
-	}
-	return value
-}
-
-func expect[T any](t *testing.T, want json.RawMessage, got T) {
-	t.Helper()
-	if diff := cmp.Diff(decode[T](t, want), got); diff != "" {
+	if diff := cmp.Diff(vectors.Decode[T](t, v.Want), got); diff != "" {
 		t.Errorf("-want +got:\n%s", diff)
 	}
 }
@@ -41,42 +33,28 @@ func vectorOf[T ~string](level *Level[T]) *levelVector {
 	return &levelVector{string(level.Value), level.Raw, level.Reset}
 }
 
-func TestVectors(t *testing.T) {
-	data, err := os.ReadFile("testdata/directives.json")
-	if err != nil {
-		t.Fatal(err)
-	}
-	cases := decode[struct {
-		Cases []struct {
-			Name, Op    string
-			Input, Want json.RawMessage
-		}
-	}](t, data).Cases
-	if len(cases) == 0 {
-		t.Fatal("no cases")
-	}
-	for _, c := range cases {
-		t.Run(c.Op+"/"+c.Name, func(t *testing.T) { checkVector(t, c.Op, c.Input, c.Want) })
-	}
-}
+//go:embed testdata/directives.json
+var directiveVectors []byte
 
-func checkVector(t *testing.T, op string, input, want json.RawMessage) {
-	switch op {
+func TestVectors(t *testing.T) { vectors.Run(t, directiveVectors, checkVector) }
+
+func checkVector(t *testing.T, v vectors.Case) {
+	switch v.Op {
 	case "replyTag", "responsePrefix", "prefixTemplate", "shortModel":
 		t.Skip("a rule of the way out")
 	}
-	in := decode[struct {
+	in := vectors.Decode[struct {
 		Text, Channel, AccountID     string
 		HasMedia                     bool
 		Config                       config.Config
 		Session, Inline              queue.Override
 		PluginDebounceMs, OverrideMs *int
-	}](t, input)
+	}](t, v.Input)
 	cfg := &in.Config
-	switch op {
+	switch v.Op {
 	case "parse":
 		d := Parse(in.Text)
-		expect(t, want, struct {
+		expect(t, v, struct {
 			Cleaned                   string
 			DirectiveOnly             bool
 			Think, Verbose, Reasoning *levelVector
@@ -87,19 +65,19 @@ func checkVector(t *testing.T, op string, input, want json.RawMessage) {
 			cfg.Messages.Queue.DebounceMs = in.PluginDebounceMs
 		}
 		s := queue.Resolve(cfg.Prepare(), in.Channel, in.Inline.Over(in.Session))
-		expect(t, want, queue.Override{Mode: s.Mode, DebounceMs: &s.DebounceMs, Cap: s.Cap, Drop: s.Drop})
+		expect(t, v, queue.Override{Mode: s.Mode, DebounceMs: &s.DebounceMs, Cap: s.Cap, Drop: s.Drop})
 	case "inboundDebounce":
 		cfg.Channels = map[string]config.Channel{in.Channel: {ChannelSettings: config.ChannelSettings{DebounceMs: in.OverrideMs}}}
-		expect(t, want, *cfg.Prepare().Account(in.Channel, config.MainAccount).DebounceMs)
+		expect(t, v, *cfg.Prepare().Account(in.Channel, config.MainAccount).DebounceMs)
 	case "historyLimit":
-		expect(t, want, platform.Of(in.Channel).HistoryLimit(cfg.Prepare().Account(in.Channel, config.AccountID(in.AccountID))))
+		expect(t, v, platform.Of(in.Channel).HistoryLimit(cfg.Prepare().Account(in.Channel, config.AccountID(in.AccountID))))
 	case "shouldDebounce":
 		m := chat.Message{Text: in.Text}
 		if in.HasMedia {
 			m.Attachments = []chat.Attachment{{Kind: chat.Image}}
 		}
 		_, isCommand := ParseCommand(in.Text, nil)
-		expect(t, want, inbound.Debounces(m, isCommand))
+		expect(t, v, inbound.Debounces(m, isCommand))
 	default:
 		t.Fatal("unknown op")
 	}

@@ -2,21 +2,13 @@ package inbound
 
 import (
 	"cmp"
-	"encoding/json"
-	"os"
+	_ "embed"
 	"strings"
 	"testing"
 
 	"github.com/openclaw-go/openclaw/domain/chat"
+	"github.com/openclaw-go/openclaw/domain/internal/vectors"
 )
-
-func decode[T any](t *testing.T, data []byte) (value T) {
-	t.Helper()
-	if err := json.Unmarshal(data, &value); err != nil {
-		t.Fatal(err)
-	}
-	return value
-}
 
 type senderVector struct{ Name, Username, Tag, E164, ID string }
 
@@ -40,77 +32,63 @@ func (l *lineVector) quote() *chat.Quote {
 	return &chat.Quote{ID: l.ID, Sender: chat.Sender{Name: l.Sender}, Text: l.Body}
 }
 
-func TestVectors(t *testing.T) {
-	data, err := os.ReadFile("testdata/prompt-context.json")
-	if err != nil {
-		t.Fatal(err)
-	}
-	cases := decode[struct {
-		Cases []struct {
-			Name, Op    string
-			Input, Want json.RawMessage
-		}
-	}](t, data).Cases
-	if len(cases) == 0 {
-		t.Fatal("no cases")
-	}
-	for _, c := range cases {
-		t.Run(c.Op+"/"+c.Name, func(t *testing.T) { checkVector(t, c.Op, c.Input, c.Want) })
-	}
-}
+//go:embed testdata/prompt-context.json
+var contextVectors []byte
 
-func checkVector(t *testing.T, op string, input, want json.RawMessage) {
+func TestVectors(t *testing.T) { vectors.Run(t, contextVectors, checkVector) }
+
+func checkVector(t *testing.T, v vectors.Case) {
 	expect := func(got string) {
-		if want := decode[string](t, want); got != want {
+		if want := vectors.Decode[string](t, v.Want); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
-	switch op {
+	switch v.Op {
 	case "senderLabel":
-		expect(SenderLabel(decode[senderVector](t, input).sender()))
+		expect(SenderLabel(vectors.Decode[senderVector](t, v.Input).sender()))
 	case "history":
-		in := decode[struct {
+		in := vectors.Decode[struct {
 			Pending []string
 			Limit   int
 			Current string
-		}](t, input)
+		}](t, v.Input)
 		expect(withHistory(Newest(in.Pending, in.Limit), in.Current))
 
 	// The rest show OpenClaw's wording, so only their inputs are used.
 	case "envelope":
-		in := decode[struct {
+		in := vectors.Decode[struct {
 			From, Body string
 			ChatType   chat.Kind
 			Sender     senderVector
 			Timestamp  int64
-		}](t, input)
+		}](t, v.Input)
 		place := chat.Place{Peer: chat.Peer{Kind: in.ChatType}, Title: in.From}
 		checkExample(t, nil, chat.Message{Place: place, Sender: in.Sender.sender(), Text: in.Body, SentAt: in.Timestamp})
 	case "inboundBody":
-		in := decode[struct {
+		in := vectors.Decode[struct {
 			Sender, Text string
 			Group        *struct{ Name string }
 			Timestamp    int64
 			ReplyTo      *lineVector
 			Pending      []lineVector
-		}](t, input)
+		}](t, v.Input)
 		m := chat.Message{Place: dm, Sender: chat.Sender{ID: in.Sender}, Text: in.Text, SentAt: in.Timestamp, ReplyTo: in.ReplyTo.quote()}
 		if in.Group != nil {
 			m.Place = team
 		}
 		history := linesIn(m.Place, in.Pending)
-		got, want := Bodies(Current{m, m.Text}, history, nil), decode[Context](t, want)
+		got, want := Bodies(Current{m, m.Text}, history, nil), vectors.Decode[Context](t, v.Want)
 		want.Body, want.RawBody = checkExample(t, history, m), want.CommandBody
 		if got != want {
 			t.Errorf("got %+v, want %+v", got, want)
 		}
 	case "contextBlocks":
-		in := decode[struct {
+		in := vectors.Decode[struct {
 			OriginatingChannel, MessageSid, SenderID, SenderName, GroupSubject string
 			ReplyToID, ReplyToSender, ReplyToBody, ForwardedFrom               string
 			ChatType                                                           chat.Kind
 			InboundHistory                                                     []lineVector
-		}](t, input)
+		}](t, v.Input)
 		place := chat.Place{Address: chat.Address{Channel: in.OriginatingChannel}, Peer: chat.Peer{Kind: in.ChatType}, Title: in.GroupSubject}
 		checkExample(t, linesIn(place, in.InboundHistory), chat.Message{
 			ID: in.MessageSid, Place: place, Sender: chat.Sender{ID: in.SenderID, Name: in.SenderName}, Text: "what now?",

@@ -2,8 +2,7 @@ package routing
 
 import (
 	"cmp"
-	"encoding/json"
-	"os"
+	_ "embed"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,56 +10,37 @@ import (
 
 	"github.com/openclaw-go/openclaw/domain/chat"
 	"github.com/openclaw-go/openclaw/domain/config"
+	"github.com/openclaw-go/openclaw/domain/internal/vectors"
 	"github.com/openclaw-go/openclaw/domain/platform"
 )
 
-type vector struct {
-	Name, Op, Config string
-	Input, Want      json.RawMessage
-}
-
-// eachVector runs check on every case of a file, with the config that the case names.
-func eachVector(t *testing.T, file string, check func(t *testing.T, v vector, named json.RawMessage)) {
-	data, err := os.ReadFile("testdata/" + file)
-	if err != nil {
-		t.Fatal(err)
-	}
-	all := decode[struct {
-		Configs map[string]json.RawMessage
-		Cases   []vector
-	}](t, data)
-	if len(all.Cases) == 0 {
-		t.Fatal("no cases")
-	}
-	for _, v := range all.Cases {
-		t.Run(v.Op+"/"+v.Name, func(t *testing.T) { check(t, v, all.Configs[v.Config]) })
-	}
-}
-
-func decode[T any](t testing.TB, data []byte) (value T) {
-	t.Helper()
-	if err := json.Unmarshal(data, &value); err != nil {
-		t.Fatal(err)
-	}
-	return value
-}
+var (
+	//go:embed testdata/routing.json
+	routingVectors []byte
+	//go:embed testdata/session-keys.json
+	keyVectors []byte
+	//go:embed testdata/dm-owner.json
+	ownerVectors []byte
+	//go:embed testdata/targets.json
+	targetVectors []byte
+)
 
 func configOf(t testing.TB, text string) *config.Config {
 	t.Helper()
-	return decode[*config.Config](t, []byte(text)).Prepare()
+	return vectors.Decode[*config.Config](t, []byte(text)).Prepare()
 }
 
 // expect compares with what a case wants, where null reads as the zero value.
-func expect[T comparable](t *testing.T, v vector, got T) {
+func expect[T comparable](t *testing.T, v vectors.Case, got T) {
 	t.Helper()
-	if want := decode[T](t, v.Want); got != want {
+	if want := vectors.Decode[T](t, v.Want); got != want {
 		t.Errorf("%s\n got %+v\nwant %+v", v.Input, got, want)
 	}
 }
 
 func TestRoutingVectors(t *testing.T) {
-	eachVector(t, "routing.json", func(t *testing.T, v vector, named json.RawMessage) {
-		in := decode[struct {
+	vectors.Run(t, routingVectors, func(t *testing.T, v vectors.Case) {
+		in := vectors.Decode[struct {
 			Channel, AccountID string
 			Peer, ParentPeer   config.MatchPeer
 			GuildID, TeamID    config.ID
@@ -72,10 +52,10 @@ func TestRoutingVectors(t *testing.T) {
 			Parent:  chat.Peer{Kind: chat.Kind(in.ParentPeer.Kind), ID: string(in.ParentPeer.ID)},
 			Guild:   string(in.GuildID), Team: string(in.TeamID), Roles: in.MemberRoleIDs,
 		}
-		router := NewRouter(configOf(t, string(named)))
+		router := NewRouter(configOf(t, string(v.Config)))
 		route := router.Route(place, Options{})
 		// OpenClaw's router gives its keys before session.mainKey is applied.
-		plain := configOf(t, string(named))
+		plain := configOf(t, string(v.Config))
 		plain.Session.MainKey = ""
 		expect(t, v, struct {
 			AgentID, AccountID                   string
@@ -87,11 +67,11 @@ func TestRoutingVectors(t *testing.T) {
 }
 
 func TestSessionKeyVectors(t *testing.T) {
-	eachVector(t, "session-keys.json", func(t *testing.T, v vector, _ json.RawMessage) {
+	vectors.Run(t, keyVectors, func(t *testing.T, v vectors.Case) {
 		if v.Op == "duplicate" {
 			t.Skip("dedup is the gateway's")
 		}
-		in := decode[struct {
+		in := vectors.Decode[struct {
 			Config                                config.Config
 			ID, AgentID, AccountID, MainKey       string
 			ThreadID, Channel                     string
@@ -142,8 +122,8 @@ func TestSessionKeyVectors(t *testing.T) {
 }
 
 func TestOwnerVectors(t *testing.T) {
-	eachVector(t, "dm-owner.json", func(t *testing.T, v vector, _ json.RawMessage) {
-		in := decode[struct {
+	vectors.Run(t, ownerVectors, func(t *testing.T, v vectors.Case) {
+		in := vectors.Decode[struct {
 			Channel, Sender string
 			DMScope         config.DMScope
 			AllowFrom       []config.ID
@@ -161,14 +141,14 @@ func TestTargetVectors(t *testing.T) {
 		Channel, To, AccountID string
 		ThreadID               config.ID
 	}
-	eachVector(t, "targets.json", func(t *testing.T, v vector, named json.RawMessage) {
-		in := decode[struct {
+	vectors.Run(t, targetVectors, func(t *testing.T, v vectors.Case) {
+		in := vectors.Decode[struct {
 			route
 			LastRoute     route
 			ChannelConfig config.Channel
 		}](t, v.Input)
 		owner, prefix := platform.ByPrefix(in.To)
-		if owner != nil && !slices.Contains(decode[map[string][]string](t, named)[owner.Name], prefix) {
+		if owner != nil && !slices.Contains(vectors.Decode[map[string][]string](t, v.Config)[owner.Name], prefix) {
 			t.Skip("recorded without a platform that we always have")
 		}
 		last := chat.Address{Channel: in.LastRoute.Channel, Account: in.LastRoute.AccountID, Chat: in.LastRoute.To, Thread: string(in.LastRoute.ThreadID)}
