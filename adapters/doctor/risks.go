@@ -3,10 +3,10 @@ package doctor
 import (
 	"cmp"
 	"fmt"
-	"net/netip"
 	"slices"
 	"strings"
 
+	"github.com/openclaw-go/openclaw/adapters/configfile"
 	"github.com/openclaw-go/openclaw/domain/access"
 	"github.com/openclaw-go/openclaw/domain/chat"
 	"github.com/openclaw-go/openclaw/domain/config"
@@ -35,8 +35,8 @@ func (e *exam) checkRisks(found *findings) {
 
 func (e *exam) checkExposure(found *findings) {
 	g := e.config.Gateway
-	host, _ := netip.ParseAddr(g.CustomBindHost)
-	if g.Bind == config.BindLAN || g.Bind == config.BindTailnet || g.Bind == config.BindCustom && !host.IsLoopback() && g.CustomBindHost != "localhost" {
+	// The binds that need a credential are those that other machines reach.
+	if configfile.CheckExposure(config.Gateway{Bind: g.Bind, CustomBindHost: g.CustomBindHost}) != nil {
 		found.add(safety, Warning, "Run `openclaw config set gateway.bind loopback`, and reach it through SSH or a TLS proxy.",
 			"gateway.bind is %q, so other machines can reach the gateway, over plain HTTP", g.Bind)
 	}

@@ -66,7 +66,7 @@ func (g Gate) judgeDirect(sender chat.Sender) Verdict {
 		return admit(event.OpenToAll, g.account.Key("allowFrom"))
 	case policy != config.DMPairing:
 		return refuse(event.SenderNotListed, g.account.Key("allowFrom"))
-	case g.pairing(sender) != nil:
+	case g.isPaired(sender):
 		return admit(event.Paired, g.account.Key("dmPolicy"))
 	default:
 		return refuse(event.NotPaired, g.account.Key("dmPolicy"))
@@ -79,28 +79,19 @@ func (g Gate) open() bool {
 	return hasWildcard(g.account.AllowFrom) && (len(shared) == 0 || hasWildcard(shared))
 }
 
-// IsOwner goes by commands.ownerAllowFrom, else the account's single named sender, else the first sender paired.
-func (g Gate) IsOwner(sender chat.Sender) bool {
-	if owners := g.config.Commands.OwnerAllowFrom; len(owners) > 0 {
-		return g.names(owners, sender) // "*" would hand everyone the main session and the host
-	}
-	if named := g.concrete(g.account.AllowFrom); len(named) == 1 {
-		return slices.Contains(g.IDs(sender), named[0])
-	}
-	paired := g.pairing(sender)
-	return paired != nil && paired.Owner
-}
+// IsOwner reports whether a sender is among the Owners.
+func (g Gate) IsOwner(sender chat.Sender) bool { return g.among(g.Owners(), sender) }
 
-// Owners lists the ids that IsOwner accepts on this account.
+// Owners lists the account's owners: commands.ownerAllowFrom, else its single named sender, else the first sender paired.
 func (g Gate) Owners() (ids []string) {
 	if owners := g.config.Commands.OwnerAllowFrom; len(owners) > 0 {
-		return g.concrete(owners)
+		return g.concrete(owners) // "*" would hand everyone the main session and the host
 	}
 	if named := g.concrete(g.account.AllowFrom); len(named) == 1 {
 		return named
 	}
 	for _, p := range g.paired {
-		if p.Owner && p.Person.Channel == g.account.Channel && p.Person.Account == g.account.ID {
+		if p.Owner && g.holds(p) {
 			ids = append(ids, p.Person.ID)
 		}
 	}
@@ -133,14 +124,14 @@ func (g Gate) Person(sender chat.Sender) event.Person {
 	return event.Person{Channel: g.account.Channel, Account: g.account.ID, ID: g.IDs(sender)[0]}
 }
 
-func (g Gate) pairing(sender chat.Sender) *event.SenderPaired {
+func (g Gate) isPaired(sender chat.Sender) bool {
 	ids := g.IDs(sender)
-	for i, p := range g.paired {
-		if p.Person.Channel == g.account.Channel && p.Person.Account == g.account.ID && slices.Contains(ids, p.Person.ID) {
-			return &g.paired[i]
-		}
-	}
-	return nil
+	return slices.ContainsFunc(g.paired, func(p event.SenderPaired) bool { return g.holds(p) && slices.Contains(ids, p.Person.ID) })
+}
+
+// holds reports whether an approval is for this account.
+func (g Gate) holds(p event.SenderPaired) bool {
+	return p.Person.Channel == g.account.Channel && p.Person.Account == g.account.ID
 }
 
 // IDs lists the normalised ids that the platform vouches for, the usual one first.
@@ -161,8 +152,11 @@ func (g Gate) allows(list []config.ID, sender chat.Sender) bool {
 
 // names matches by id alone: a username can be given up and taken by someone else.
 func (g Gate) names(list []config.ID, sender chat.Sender) bool {
-	listed := g.concrete(list)
-	return slices.ContainsFunc(g.IDs(sender), func(id string) bool { return slices.Contains(listed, id) })
+	return g.among(g.concrete(list), sender)
+}
+
+func (g Gate) among(ids []string, sender chat.Sender) bool {
+	return slices.ContainsFunc(g.IDs(sender), func(id string) bool { return slices.Contains(ids, id) })
 }
 
 // concrete lists the distinct sender ids of an allowlist, its access groups included.

@@ -41,7 +41,7 @@ type Settings struct {
 	Cap        int
 	Drop       config.DropRule
 	// The config paths that decided, set or left to their default, or OverrideKey.
-	ModeKey, CapKey, DropKey string
+	ModeKey, CapKey string
 }
 
 // Resolve takes each setting from the override, else the channel, else messages.queue, else the default.
@@ -51,7 +51,7 @@ func Resolve(cfg *config.Config, channel string, o Override) Settings {
 	s := Settings{
 		Mode: cmp.Or(q.Mode, config.Steer), ModeKey: "messages.queue.mode",
 		Cap: cmp.Or(max(q.Cap, 0), defaultCap), CapKey: "messages.queue.cap",
-		Drop: cmp.Or(q.Drop, config.DropSummarize), DropKey: "messages.queue.drop",
+		Drop: cmp.Or(o.Drop, q.Drop, config.DropSummarize),
 	}
 	debounce := cmp.Or(q.DebounceMs, new(defaultDebounceMs))
 	if ms, set := q.DebounceMsByChannel[channel]; set {
@@ -66,9 +66,6 @@ func Resolve(cfg *config.Config, channel string, o Override) Settings {
 	}
 	if o.Cap > 0 {
 		s.Cap, s.CapKey = o.Cap, OverrideKey
-	}
-	if o.Drop != "" {
-		s.Drop, s.DropKey = o.Drop, OverrideKey
 	}
 	return s
 }

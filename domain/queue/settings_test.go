@@ -14,9 +14,9 @@ func TestResolveNamesWhatDecided(t *testing.T) {
 		override Override
 		want     Settings
 	}{
-		{"irc", Override{}, Settings{config.Steer, 500, 3, config.DropSummarize, "messages.queue.mode", "messages.queue.cap", "messages.queue.drop"}},
-		{"discord", Override{Mode: "unheard-of"}, Settings{config.Collect, 500, 3, config.DropSummarize, "messages.queue.byChannel.discord", "messages.queue.cap", "messages.queue.drop"}},
-		{"discord", Override{config.Interrupt, new(0), 9, config.DropNew}, Settings{config.Interrupt, 0, 9, config.DropNew, "/queue", "/queue", "/queue"}},
+		{"irc", Override{}, Settings{config.Steer, 500, 3, config.DropSummarize, "messages.queue.mode", "messages.queue.cap"}},
+		{"discord", Override{Mode: "unheard-of"}, Settings{config.Collect, 500, 3, config.DropSummarize, "messages.queue.byChannel.discord", "messages.queue.cap"}},
+		{"discord", Override{config.Interrupt, new(0), 9, config.DropNew}, Settings{config.Interrupt, 0, 9, config.DropNew, "/queue", "/queue"}},
 	} {
 		if got := Resolve(cfg, c.channel, c.override); got != c.want {
 			t.Errorf("got %+v, want %+v", got, c.want)
