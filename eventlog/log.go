@@ -42,6 +42,7 @@ type Log struct {
 	lock  *pebble.Lock
 	db    *pebble.DB
 	blobs *blobStore
+	tail  tail
 
 	writer   sync.Mutex // held from Begin to Commit; guards the next four
 	head     head

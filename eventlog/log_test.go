@@ -48,8 +48,12 @@ func TestRecordsSurviveReopening(t *testing.T) {
 
 func TestSpans(t *testing.T) {
 	const n = 200
-	l := openAt(t, vfs.NewMem(), testDir)
-	appendEntries(t, l, n)
+	mem := vfs.NewMem()
+	l := openAt(t, mem, testDir)
+	appendEntries(t, l, n/2)
+	ok(t, l.Close()) // so that only the later half is also in memory
+	l = openAt(t, mem, testDir)
+	appendEntries(t, l, n/2)
 	for _, span := range []Span{{}, {After: 7, Through: 150}, {After: 9, Through: 3}, {After: n - 1, Through: 999}, {After: math.MaxUint64}} {
 		for variant := range 4 {
 			span.Backward, span.Kinds = variant&1 != 0, nil

@@ -24,6 +24,9 @@ func (l *Log) Get(seq Seq) (Record, error) { return l.GetCommitted(seq, 0) }
 
 // GetCommitted is Get with Span.Committed.
 func (l *Log) GetCommitted(seq, committed Seq) (Record, error) {
+	if r := l.tail.find(seq); r != nil && seq <= max(l.Synced(), committed) && l.refused() == nil {
+		return *r, nil
+	}
 	if seq > 0 {
 		for r, err := range l.ReadSpan(Span{After: seq - 1, Through: seq, Committed: committed}) {
 			return r, err
@@ -84,11 +87,12 @@ type pager struct {
 	limit int
 	bytes int
 	kinds kindNames
+	tail  *tail
 }
 
 func (l *Log) pages(span Span, fill func(*pager, *cursor) error) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
-		p := &pager{left: span, limit: firstPageRecords, kinds: kindNames{}}
+		p := &pager{left: span, limit: firstPageRecords, kinds: kindNames{}, tail: &l.tail}
 		if end := max(l.Synced(), span.Committed); span.Through == 0 || span.Through > end {
 			p.left.Through = end
 		}
@@ -137,10 +141,14 @@ func (p *pager) pass(seq Seq, kind string) bool {
 func (p *pager) take(c *cursor, kind string) error {
 	r, err := c.readRecord(kind)
 	if err == nil {
-		p.page = append(p.page, r)
-		p.bytes += len(r.Body)
+		p.add(r)
 	}
 	return err
+}
+
+func (p *pager) add(r Record) {
+	p.page = append(p.page, r)
+	p.bytes += len(r.Body)
 }
 
 func (p *pager) fill(c *cursor) error {
@@ -148,6 +156,12 @@ func (p *pager) fill(c *cursor) error {
 		seq := p.left.After + 1
 		if p.left.Backward {
 			seq = p.left.Through
+		}
+		if r := p.tail.find(seq); r != nil {
+			if p.pass(seq, r.Kind) {
+				p.add(*r)
+			}
+			continue
 		}
 		_, err := c.readHeader(seq)
 		if err != nil {
@@ -184,6 +198,10 @@ func (p *pager) fillFromStream(c *cursor, stream Stream) error {
 		}
 		seq, kind := streamKeySeq(index.Key()), p.kinds.of(index.Value())
 		if !p.pass(seq, kind) {
+			continue
+		}
+		if r := p.tail.find(seq); r != nil && r.Stream == stream {
+			p.add(*r)
 			continue
 		}
 		if _, err := c.readHeader(seq); err != nil {

@@ -42,7 +42,7 @@ type Entry struct {
 	Body    []byte
 }
 
-// Record is an entry in its place. An erased one has no Blobs and no Body.
+// Record is an entry in its place. An erased one has no Blobs and no Body. Readers may share those, so none may change them.
 type Record struct {
 	Seq Seq
 	Entry

@@ -22,8 +22,9 @@ type Tx struct {
 	log     *Log
 	batch   *pebble.Batch
 	head    head
-	named   []Hash // blobs of the appended records
-	erased  []Hash // blobs of the erased records
+	kept    []*Record // for the tail
+	named   []Hash    // blobs of the appended records
+	erased  []Hash    // blobs of the erased records
 	erases  bool
 	entered bool
 	ended   bool
@@ -66,6 +67,9 @@ func (tx *Tx) Append(e Entry) Seq {
 	tx.put(appendStreamKey(l.key[:0], e.Stream, seq), stored[len(stored)-len(e.Kind):])
 	tx.head.hash = sha256.Sum256(stored)
 	tx.named = append(tx.named, e.Blobs...)
+	if r := forTail(seq, e); r != nil {
+		tx.kept = append(tx.kept, r)
+	}
 	return seq
 }
 
@@ -148,7 +152,9 @@ func (tx *Tx) Commit() *Pending {
 	}
 	l.head = tx.head
 	l.blobs.committed(tx.named, tx.erased)
+	l.tail.add(tx.kept)
 	if tx.erases {
+		l.tail.clear()
 		l.erasures++
 		l.needsScrub.Store(true)
 	}
