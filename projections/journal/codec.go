@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"reflect"
 	"time"
 
 	"github.com/oklog/ulid/v2"
@@ -21,10 +22,8 @@ func encode(w io.Writer, body event.Body) error {
 	encoder := msgpack.GetEncoder()
 	defer msgpack.PutEncoder(encoder)
 	encoder.Reset(w)
-	encoder.SetCustomStructTag(fieldNames)
-	encoder.SetOmitEmpty(true)
 	encoder.UseCompactInts(true)
-	return encoder.Encode(body)
+	return pack(encoder, reflect.ValueOf(body))
 }
 
 // Decode gives a record's event.
