@@ -78,10 +78,11 @@ func approvalAnswerCommand(a *app, verb, done string) *cobra.Command {
 
 // awaitTurn runs an Op that waits for a turn, and shows each request for approval as it comes.
 func awaitTurn[Request any](ctx context.Context, cmd *cobra.Command, a *app, op control.Op[Request, control.AgentResult], request Request) (last control.AgentResult, err error) {
+	defer progress.start()()
 	recorded := false
 	err = op.Call(ctx, a.client(), request, control.Out[control.AgentResult]{Progress: func(int64, int64) { recorded = true }, Item: func(result control.AgentResult) error {
 		if last = result; result.Status == control.AwaitsApproval {
-			fmt.Fprintln(cmd.ErrOrStderr(), harmless(result.Summary))
+			fmt.Fprintln(progress.beside(cmd.ErrOrStderr()), harmless(result.Summary))
 		}
 		return nil
 	}})

@@ -83,9 +83,9 @@ func backupVerifyCommand(asJSON *bool) *cobra.Command {
 		Example: "  openclaw backup verify backup.tar.gz",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			meter := newMeter()
-			v, err := backup.Verify(cmd.Context(), args[0], meter.show)
-			if meter.clear(); err != nil {
+			stop := progress.start()
+			v, err := backup.Verify(cmd.Context(), args[0], progress.set)
+			if stop(); err != nil {
 				return err
 			}
 			return jsonOrLines(cmd.OutOrStdout(), *asJSON, v,
@@ -103,9 +103,9 @@ func backupRestoreCommand(a *app, asJSON *bool) *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			options.Archive = args[0]
-			meter := newMeter()
-			done, err := backup.Restore(cmd.Context(), a.client().Environment, options, meter.show)
-			if meter.clear(); err != nil {
+			stop := progress.start()
+			done, err := backup.Restore(cmd.Context(), a.client().Environment, options, progress.set)
+			if stop(); err != nil {
 				return err
 			}
 			return jsonOrLines(cmd.OutOrStdout(), *asJSON, done, restoredLines(done)...)

@@ -93,6 +93,7 @@ func shownURL(o protocol.Options) *url.URL {
 func (f *connectFlags) talk(ctx context.Context, o protocol.Options, work func(context.Context, *protocol.Client) error) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, time.Duration(f.timeoutMs)*time.Millisecond, errors.New("no answer within "+strconv.Itoa(f.timeoutMs)+" ms"))
 	defer cancel()
+	defer progress.start()()
 	client, err := protocol.Dial(ctx, o)
 	if _, refused := errors.AsType[*protocol.Error](err); refused {
 		return err

@@ -34,7 +34,7 @@ func cronCommand(a *app) *cobra.Command {
 		Example: "  openclaw cron rm 5c1e09ab42",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if _, err := control.RemoveJob.One(cmd.Context(), a.client(), args[0]); err != nil {
+			if _, err := one(cmd, a, control.RemoveJob, args[0]); err != nil {
 				return err
 			}
 			if asJSON {
@@ -62,7 +62,7 @@ func cronAddCommand(a *app, asJSON *bool) *cobra.Command {
 			if err := takeJobArguments(&request, args); err != nil {
 				return err
 			}
-			added, err := control.AddJob.One(cmd.Context(), a.client(), request)
+			added, err := one(cmd, a, control.AddJob, request)
 			if err != nil {
 				return err
 			}
@@ -131,7 +131,7 @@ func cronListCommand(a *app, asJSON *bool) *cobra.Command {
 		Example: "  openclaw cron list",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			jobs, err := control.Jobs.One(cmd.Context(), a.client(), struct{}{})
+			jobs, err := one(cmd, a, control.Jobs, struct{}{})
 			switch {
 			case err != nil:
 				return err

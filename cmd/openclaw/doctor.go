@@ -32,7 +32,9 @@ func doctorCommand(a *app) *cobra.Command {
 				}
 				return ask(cmd, &gateway, where, protocol.ChannelsStatus)
 			}
+			stop := progress.start()
 			report := doctor.Examine(cmd.Context(), options)
+			stop()
 			if err := context.Cause(cmd.Context()); err != nil {
 				return err
 			}

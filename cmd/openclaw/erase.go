@@ -67,17 +67,11 @@ func confirmErasure(cmd *cobra.Command, a *app, request control.EraseRequest) er
 		return errors.New("erasing cannot be undone, and there is no terminal to ask on: see what would go with --dry-run, then add --yes")
 	}
 	request.DryRun = true
-	var events int
-	err := stream(cmd, a, control.Erase, request, func(_ io.Writer, would control.Erased) error {
-		if events = would.Events; events == 0 {
-			return nil
-		}
-		return jsonOrLines(os.Stderr, false, nil, erasedLines(would)[0])
-	})
-	if err != nil || events == 0 {
+	would, err := one(cmd, a, control.Erase, request)
+	if err != nil || would.Events == 0 {
 		return err
 	}
-	fmt.Fprint(os.Stderr, "This cannot be undone. Erase? [y/N] ")
+	cmd.PrintErr(erasedLines(would)[0], "\nThis cannot be undone. Erase? [y/N] ")
 	answers := make(chan string, 1)
 	go func() {
 		line, _ := bufio.NewReader(os.Stdin).ReadString('\n') // no answer is a no

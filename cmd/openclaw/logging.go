@@ -37,6 +37,6 @@ func (l plainLog) Handle(_ context.Context, record slog.Record) error {
 	for attr := range record.Attrs {
 		fmt.Fprintf(&line, " (%s: %s)", attr.Key, attr.Value)
 	}
-	_, err := fmt.Fprintln(l.to, harmless(line.String()))
+	_, err := fmt.Fprintln(progress.beside(l.to), harmless(line.String()))
 	return err
 }

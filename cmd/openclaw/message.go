@@ -38,7 +38,7 @@ func messageCommand(a *app) *cobra.Command {
 			if dryRun {
 				op = control.PlanSend
 			}
-			result, err := op.One(cmd.Context(), a.client(), request)
+			result, err := one(cmd, a, op, request)
 			switch {
 			case err != nil:
 				return err

@@ -67,7 +67,7 @@ func outboxActionCommand(a *app, name, short, done string, op control.Op[event.S
 				if err != nil {
 					return fmt.Errorf("%q is not a chunk's id; `openclaw outbox` lists them", arg)
 				}
-				if _, err := op.One(cmd.Context(), a.client(), event.Seq(id)); err != nil {
+				if _, err := one(cmd, a, op, event.Seq(id)); err != nil {
 					return err
 				}
 				if *asJSON {

@@ -130,7 +130,7 @@ func pairingApproveCommand(a *app, flags *pairingFlags) *cobra.Command {
 				return err
 			}
 			approval := event.PairingApproved{Channel: flags.channel, Account: flags.account, Code: strings.TrimSpace(args[0]), Notify: notify}
-			paired, err := control.Approve.One(cmd.Context(), a.client(), approval)
+			paired, err := one(cmd, a, control.Approve, approval)
 			if err != nil {
 				return err
 			}
@@ -159,7 +159,7 @@ func pairingRevokeCommand(a *app, flags *pairingFlags) *cobra.Command {
 			if id, ok := platform.Of(person.Channel).SenderID(person.ID); ok {
 				person.ID = id
 			}
-			if _, err = control.Revoke.One(cmd.Context(), a.client(), event.PairingRevoked{Person: person}); err == nil {
+			if _, err = one(cmd, a, control.Revoke, event.PairingRevoked{Person: person}); err == nil {
 				cmd.Printf("Revoked %s on %s.\n", harmlessLine(person.ID), person.Channel)
 			}
 			return err

@@ -6,14 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 	"text/tabwriter"
 	"time"
 	"unicode"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/openclaw-go/openclaw/adapters/control"
 )
@@ -92,44 +90,16 @@ func age(d time.Duration) string {
 
 // stream runs an Op and prints its items as they come, with its progress on a terminal if it takes long.
 func stream[Request, Item any](cmd *cobra.Command, a *app, op control.Op[Request, Item], request Request, show func(io.Writer, Item) error) error {
-	w, meter := bufio.NewWriter(cmd.OutOrStdout()), newMeter()
+	defer progress.start()()
+	w := bufio.NewWriter(progress.beside(cmd.OutOrStdout()))
 	err := op.Call(cmd.Context(), a.client(), request, control.Out[Item]{
-		Item:     func(item Item) error { meter.clear(); return show(w, item) },
-		Progress: meter.show,
-		Pause:    w.Flush,
+		Item: func(item Item) error { return show(w, item) }, Progress: progress.set, Pause: w.Flush,
 	})
-	meter.clear()
 	return errors.Join(err, w.Flush())
 }
 
-// meter is a line of progress on stderr.
-type meter struct {
-	terminal bool
-	next     time.Time
-	showing  bool
-}
-
-const meterEvery = 100 * time.Millisecond
-
-func newMeter() *meter {
-	return &meter{terminal: term.IsTerminal(int(os.Stderr.Fd())), next: time.Now().Add(meterEvery)}
-}
-
-func (m *meter) show(done, total int64) {
-	if !m.terminal || time.Now().Before(m.next) {
-		return
-	}
-	m.next, m.showing = time.Now().Add(meterEvery), true
-	if total > 0 {
-		fmt.Fprintf(os.Stderr, "\r\x1b[Kworking: %d%%", 100*done/total)
-	} else {
-		fmt.Fprintf(os.Stderr, "\r\x1b[Kworking: %d", done)
-	}
-}
-
-func (m *meter) clear() {
-	if m.showing {
-		m.showing = false
-		fmt.Fprint(os.Stderr, "\r\x1b[K")
-	}
+// one is stream for an Op that yields one item, which the caller prints.
+func one[Request, Item any](cmd *cobra.Command, a *app, op control.Op[Request, Item], request Request) (only Item, err error) {
+	err = stream(cmd, a, op, request, func(_ io.Writer, item Item) error { only = item; return nil })
+	return only, err
 }

@@ -26,7 +26,7 @@ func routeCommand(a *app) *cobra.Command {
 				return err
 			}
 			answer, err := request.Answer(loaded.Config, func() (state.Pairing, error) {
-				return control.Pairing.One(cmd.Context(), a.client(), struct{}{})
+				return one(cmd, a, control.Pairing, struct{}{})
 			})
 			if err != nil {
 				return err

@@ -35,9 +35,11 @@ func whyCommand(a *app) *cobra.Command {
 				return errors.New("name the message in one way: as CHANNEL:CHAT:MESSAGE_ID, by an event's id or number, or with --session or --text")
 			}
 			if prompt {
-				return stream(cmd, a, control.Prompt, request, func(w io.Writer, sent control.SentRequest) error {
-					return printSentRequest(w, cmd.ErrOrStderr(), sent, asJSON)
-				})
+				sent, err := one(cmd, a, control.Prompt, request)
+				if err != nil {
+					return err
+				}
+				return printSentRequest(cmd.OutOrStdout(), cmd.ErrOrStderr(), sent, asJSON)
 			}
 			gap := ""
 			return stream(cmd, a, control.Why, request, func(w io.Writer, story audit.Story) error {
