@@ -22,8 +22,8 @@ type Scope struct {
 	audit.Window
 }
 
-func (s Scope) selection(h *host.Host) (audit.Selection, error) {
-	selection := audit.Selection{Window: s.Window}
+func (s Scope) selection(ctx context.Context, h *host.Host, progress func(done, total int64)) (audit.Selection, error) {
+	selection := audit.Selection{Window: s.Window, Watch: journal.Watching(ctx, progress)}
 	if s.Session == "" {
 		return selection, nil
 	}
@@ -32,7 +32,7 @@ func (s Scope) selection(h *host.Host) (audit.Selection, error) {
 		selection.Stream = &session.Stream
 		return selection, nil
 	}
-	history, found, readErr := audit.FindHistory(h.Journal, s.Session)
+	history, found, readErr := audit.FindHistory(h.Journal, s.Session, selection.Watch)
 	if !found {
 		return selection, cmp.Or(readErr, err, errors.New("the start of that session has been erased: give its key"))
 	}
@@ -50,13 +50,13 @@ type EventsRequest struct {
 	After  event.Seq
 }
 
-// Events yields events in order. Its progress is the last event that it has looked at.
+// Events yields events in order. A follower's progress with no total is the last event that it has looked at.
 var Events = define("events", reads, func(ctx context.Context, h *host.Host, request EventsRequest, out Out[journal.JSON]) error {
-	selection, err := request.selection(h)
+	selection, err := request.selection(ctx, h, out.Progress)
 	if err != nil {
 		return err
 	}
-	after, progress := request.After, forwards(h, out.Progress)
+	after := request.After
 	if request.Last != nil {
 		after = h.Synced() - min(h.Synced(), event.Seq(*request.Last))
 	}
@@ -72,7 +72,6 @@ var Events = define("events", reads, func(ctx context.Context, h *host.Host, req
 			if err != nil {
 				return err
 			}
-			progress(min(e.Seq, through))
 		}
 		if !request.Follow {
 			return nil
@@ -95,9 +94,13 @@ func Follow(ctx context.Context, c Client, request EventsRequest, out Out[journa
 	reach := func(seq event.Seq) { request.After, request.Last = max(request.After, seq), nil }
 	out = out.complete()
 	noting := Out[journal.JSON]{
-		Item:     func(e journal.JSON) error { reach(e.Seq); return out.Item(e) },
-		Progress: func(done, _ int64) { reach(event.Seq(done)) },
-		Pause:    out.Pause,
+		Item: func(e journal.JSON) error { reach(e.Seq); return out.Item(e) },
+		Progress: func(done, total int64) {
+			if total == 0 {
+				reach(event.Seq(done))
+			}
+		},
+		Pause: out.Pause,
 	}
 	for {
 		caughtUp, err := look(ctx, c, request, noting)

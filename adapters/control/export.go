@@ -19,7 +19,7 @@ type ExportRequest struct {
 
 // Export yields the conversation of one session, or of all in the order of their keys.
 var Export = define("export", reads, func(ctx context.Context, h *host.Host, request ExportRequest, out Out[export.Entry]) error {
-	selection, err := request.selection(h)
+	selection, err := request.selection(ctx, h, out.Progress)
 	if err != nil {
 		return err
 	}

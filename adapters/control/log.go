@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"maps"
 	"slices"
 	"sync"
@@ -18,36 +17,10 @@ import (
 	"github.com/openclaw-go/openclaw/projections/statestore"
 )
 
-// forwards reports a walk through the log, seldom enough to cost nothing.
+// forwards reports a walk through the log.
 func forwards(h *host.Host, progress func(done, total int64)) func(event.Seq) {
-	const every = 8192
-	total, next := h.Synced(), event.Seq(every)
-	return func(seq event.Seq) {
-		if seq >= next {
-			next = seq + every
-			progress(int64(min(seq, total)), int64(total))
-		}
-	}
-}
-
-// search is audit.Search in stretches, between which it can be stopped.
-func search(ctx context.Context, h *host.Host, in audit.Selection, text string, progress func(done, total int64)) iter.Seq2[event.Event, error] {
-	const stretch = 1 << 16
-	return func(yield func(event.Event, error) bool) {
-		total := h.Synced()
-		for through := total; through > 0; through -= min(through, stretch) {
-			for e, err := range audit.Search(h.Journal, in.Between(through-min(through, stretch), through), text, func(event.Seq) {}) {
-				if !yield(e, err) || err != nil {
-					return
-				}
-			}
-			if ctx.Err() != nil {
-				yield(event.Event{}, context.Cause(ctx))
-				return
-			}
-			progress(int64(total-through), int64(total))
-		}
-	}
+	total := h.Synced()
+	return func(seq event.Seq) { progress(int64(min(seq, total)), int64(total)) }
 }
 
 // Verified is what VerifyLog found. All is well unless there is a Problem.
@@ -165,12 +138,12 @@ type SearchRequest struct {
 
 // Search yields the events that hold some words, newest first.
 var Search = define("search", reads, func(ctx context.Context, h *host.Host, request SearchRequest, out Out[journal.JSON]) error {
-	selection, err := request.selection(h)
+	selection, err := request.selection(ctx, h, out.Progress)
 	if err != nil {
 		return err
 	}
 	var found uint
-	for e, err := range search(ctx, h, selection, request.Text, out.Progress) {
+	for e, err := range audit.Search(h.Journal, selection, request.Text, func(event.Seq) {}) {
 		if err == nil {
 			err = cmp.Or(out.Item(journal.JSON{Event: e}), out.Pause())
 		}

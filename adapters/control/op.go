@@ -37,7 +37,7 @@ const (
 // Out receives an Op's results. An Op finds every field set; a caller need only set Item.
 type Out[Item any] struct {
 	Item func(Item) error
-	// Progress says how far the work has come. A total of 0 is unknown.
+	// Progress says how far the work has come. A total of 0 is unknown. With a total, it is cheap enough to call at every step.
 	Progress func(done, total int64)
 	// Pause says that no item may come for a while, so that those so far should be shown.
 	Pause func() error
@@ -66,10 +66,18 @@ func define[Request, Item any](name string, need need, work func(context.Context
 		if err := json.Unmarshal(arguments, &request); err != nil {
 			return err
 		}
-		encoder := json.NewEncoder(w)
+		encoder, told := json.NewEncoder(w), int64(-1)
 		return run(ctx, h, request, Out[Item]{
 			Item: func(item Item) error { return encoder.Encode(frame[Item]{Item: &item}) },
 			Progress: func(done, total int64) {
+				if total > 0 {
+					// So few frames fit in the socket's buffer, so a client that has stopped reading holds nothing up.
+					percent := 100 * done / total
+					if percent == told {
+						return
+					}
+					told = percent
+				}
 				if encoder.Encode(frame[Item]{Progress: &[2]int64{done, total}}) == nil {
 					_ = w.Flush() // the next item meets the same error
 				}

@@ -13,7 +13,7 @@ import (
 
 // SessionAt yields a session as it stood at the end of a scope.
 var SessionAt = define("session-at", reads, func(ctx context.Context, h *host.Host, scope Scope, out Out[audit.Snapshot]) error {
-	selection, err := scope.selection(h)
+	selection, err := scope.selection(ctx, h, out.Progress)
 	if err != nil {
 		return err
 	}
@@ -42,11 +42,11 @@ type Redone struct {
 
 // Redo runs recorded inputs through today's rules. It sends nothing, asks no model and runs no tool.
 var Redo = define("redo", reads, func(ctx context.Context, h *host.Host, request RedoRequest, out Out[Redone]) error {
-	selection, err := request.selection(h)
+	selection, err := request.selection(ctx, h, out.Progress)
 	if err != nil {
 		return err
 	}
-	redo, machine := audit.Redo{Selection: selection, Progress: forwards(h, out.Progress)}, config.Host{StateDir: h.Paths.StateDir, Zone: time.Local}
+	redo, machine := audit.Redo{Selection: selection}, config.Host{StateDir: h.Paths.StateDir, Zone: time.Local}
 	if cfg, err := h.Config(); err == nil { // a broken config file does not hide the log
 		machine = cfg.Host
 	}

@@ -16,11 +16,11 @@ type UsageRequest struct {
 
 // Usage adds up tokens and cost.
 var Usage = define("usage", reads, func(ctx context.Context, h *host.Host, request UsageRequest, out Out[usage.Report]) error {
-	selection, err := request.selection(h)
+	selection, err := request.selection(ctx, h, out.Progress)
 	if err != nil {
 		return err
 	}
-	report, err := usage.Sum(ctx, h.Journal, selection, request.By, time.Local, forwards(h, out.Progress))
+	report, err := usage.Sum(ctx, h.Journal, selection, request.By, time.Local)
 	if err != nil {
 		return err
 	}

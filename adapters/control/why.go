@@ -20,7 +20,7 @@ func (r WhyRequest) find(ctx context.Context, h *host.Host, progress func(done, 
 	if r.Name != "" {
 		return audit.Find(h.Journal, r.Name)
 	}
-	selection, err := Scope{Session: r.Session}.selection(h)
+	selection, err := Scope{Session: r.Session}.selection(ctx, h, progress)
 	if err != nil {
 		return nil, err
 	}
@@ -34,7 +34,7 @@ func (r WhyRequest) find(ctx context.Context, h *host.Host, progress func(done, 
 
 	// Answers repeat what people say, so an answer counts only if nobody said it.
 	var answer event.Seq
-	for e, err := range search(ctx, h, selection, r.Text, progress) {
+	for e, err := range audit.Search(h.Journal, selection, r.Text, func(event.Seq) {}) {
 		if _, said := e.Body.(*event.MessageReceived); said || err != nil {
 			return []event.Seq{e.Seq}, err
 		}

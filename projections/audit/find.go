@@ -144,6 +144,8 @@ func wordsOf(e event.Event) string {
 	switch body := e.Body.(type) {
 	case *event.MessageReceived:
 		return body.Message.Text
+	case *event.ModelAnswered:
+		return answerWords(body.Answer)
 	case *event.ChunkQueued:
 		if body.Purpose != event.ForNotice && body.Purpose != event.ForFailure {
 			return ""

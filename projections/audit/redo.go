@@ -29,7 +29,6 @@ type Tally struct {
 type Redo struct {
 	// Selection takes an input if it or one of its decisions is selected. The state is folded from the start all the same.
 	Selection
-	Progress func(event.Seq) // may be nil
 }
 
 // redoer keeps the recorded state, and can try the rules on it.
@@ -58,7 +57,7 @@ func (r Redo) each(ctx context.Context, j journal.Journal, wanted func(event.Kin
 	d.state = state.Open(d.scratch)
 
 	erasedWork := newDoubt()
-	for recorded, err := range commits(j, r.Until.Seq) {
+	for recorded, err := range commits(j, r.Until.Seq, r.Watch) {
 		if err != nil {
 			return err
 		}
@@ -86,19 +85,16 @@ func (r Redo) each(ctx context.Context, j journal.Journal, wanted func(event.Kin
 			if err := cmp.Or(ctx.Err(), d.save()); err != nil {
 				return err
 			}
-			if r.Progress != nil {
-				r.Progress(seq)
-			}
 		}
 	}
 	return d.save()
 }
 
 // commits yields each input up to through (0 is the end) with the decisions that follow it. A slice is valid until the next.
-func commits(j journal.Journal, through event.Seq) iter.Seq2[[]event.Event, error] {
+func commits(j journal.Journal, through event.Seq, watch journal.Watch) iter.Seq2[[]event.Event, error] {
 	return func(yield func([]event.Event, error) bool) {
 		var events []event.Event
-		for e, err := range j.Events(journal.Span{}) {
+		for e, err := range j.Ahead(journal.Span{}, watch) {
 			if err != nil {
 				yield(nil, err)
 				return

@@ -27,6 +27,8 @@ func (w Window) Holds(e event.Event) bool {
 type Selection struct {
 	Stream *event.Stream
 	Window
+	// Watch, if set, follows each walk through the whole log.
+	Watch journal.Watch
 }
 
 // Holds reports whether an event is selected.
@@ -54,7 +56,7 @@ func (s Selection) read(j journal.Journal, span journal.Span) iter.Seq2[event.Ev
 		if span.Through != 0 && span.Through <= span.After {
 			return
 		}
-		events := j.Events(span)
+		events := j.Ahead(span, s.Watch)
 		if s.Stream != nil {
 			events = j.Stream(*s.Stream, span)
 		}
@@ -91,8 +93,8 @@ func is[B event.Body](kind event.Kind) bool {
 }
 
 // FindHistory selects the part of a session that went under a session id, from the message that began it until the next id.
-func FindHistory(j journal.Journal, id string) (found Selection, ok bool, err error) {
-	for e, err := range j.Events(journal.Span{Backward: true, Kinds: is[*event.SessionStarted]}) {
+func FindHistory(j journal.Journal, id string, watch journal.Watch) (found Selection, ok bool, err error) {
+	for e, err := range j.Ahead(journal.Span{Backward: true, Kinds: is[*event.SessionStarted]}, watch) {
 		if err != nil {
 			return found, false, err
 		}

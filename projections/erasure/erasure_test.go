@@ -233,7 +233,7 @@ func TestErasingAmidTrafficTakesTheWordsAndLeavesTheRowsAFreshFold(t *testing.T)
 				t.Fatalf("message %d is chosen: %v, and the log is:\n%s", message, chosen(message), text)
 			}
 		}
-		_, err = audit.Verify(r.ctx, r.Journal, audit.Redo{Progress: func(event.Seq) {}}, r.rules.Config.Host, func(d audit.Difference) error {
+		_, err = audit.Verify(r.ctx, r.Journal, audit.Redo{}, r.rules.Config.Host, func(d audit.Difference) error {
 			text, _ := json.Marshal(d)
 			return fmt.Errorf("a replay differs: %s", text)
 		})

@@ -1,7 +1,6 @@
 package erasure
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -53,18 +52,14 @@ func NewSearch(j journal.Journal, choice Choice) *Search {
 
 // CatchUp reads what has been synced since the last time.
 func (s *Search) CatchUp(ctx context.Context, progress func(done, total int64)) error {
-	end := s.journal.Synced()
-	for e, err := range s.journal.Events(journal.Span{After: s.through}) {
+	for e, err := range s.journal.Ahead(journal.Span{After: s.through}, journal.Watching(ctx, progress)) {
 		if err == nil {
 			err = s.add(e)
-		}
-		if s.through = e.Seq; e.Seq%eventsPerBatch == 0 {
-			err = cmp.Or(err, ctx.Err())
-			progress(int64(e.Seq), int64(max(end, e.Seq)))
 		}
 		if err != nil {
 			return err
 		}
+		s.through = e.Seq
 	}
 	return nil
 }

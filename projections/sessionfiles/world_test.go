@@ -208,7 +208,7 @@ func (w *world) lines(path string) (lines []map[string]any) {
 }
 
 func (w *world) walk(each func(event.Event)) error {
-	for e, err := range w.j.Ahead(journal.Span{}) {
+	for e, err := range w.j.Ahead(journal.Span{}, nil) {
 		if err != nil {
 			return err
 		}

@@ -40,13 +40,13 @@ func Check(ctx context.Context, log *eventlog.Log, each func(event.Event)) (chec
 		if through <= checked.Events {
 			return nil
 		}
-		for e, err := range (journal.Journal{Log: log}).Ahead(journal.Span{After: checked.Events, Through: through}) {
+		for e, err := range (journal.Journal{Log: log}).Ahead(journal.Span{After: checked.Events, Through: through}, journal.Watching(ctx, nil)) {
 			if err != nil {
 				return err
 			}
 			each(e)
 			if folded.Apply(e); e.Seq%eventsPerBatch == 0 {
-				if err := cmp.Or(ctx.Err(), scratch.Put(folded.Flush())); err != nil {
+				if err := scratch.Put(folded.Flush()); err != nil {
 					return err
 				}
 			}

@@ -53,7 +53,7 @@ func Rebuild(ctx context.Context, log *eventlog.Log, each func(event.Event)) err
 		tx.Set(layoutKey, layout())
 		return tx.Commit().Wait()
 	}
-	for e, err := range (journal.Journal{Log: log}).Ahead(journal.Span{}) {
+	for e, err := range (journal.Journal{Log: log}).Ahead(journal.Span{}, journal.Watching(ctx, nil)) {
 		if err != nil {
 			return err
 		}

@@ -60,7 +60,7 @@ func (t *Total) add(call *event.ModelAnswered) {
 }
 
 // Sum counts every answer in a selection, with summaries and those that came too late, since they were paid for too.
-func Sum(ctx context.Context, j journal.Journal, in audit.Selection, by By, zone *time.Location, progress func(event.Seq)) (Report, error) {
+func Sum(ctx context.Context, j journal.Journal, in audit.Selection, by By, zone *time.Location) (Report, error) {
 	report, totals := Report{Rows: []Row{}}, map[Group]*Total{}
 	names := sessionNames{j, map[event.Stream]Group{}}
 	answers := func(kind event.Kind) bool { return kind == (*event.ModelAnswered)(nil).Kind() }
@@ -68,7 +68,6 @@ func Sum(ctx context.Context, j journal.Journal, in audit.Selection, by By, zone
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return report, err
 		}
-		progress(e.Seq)
 		call, kept := e.Body.(*event.ModelAnswered)
 		if !kept {
 			report.Erased++
