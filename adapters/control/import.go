@@ -24,7 +24,7 @@ func importing(dryRun bool) func(context.Context, *host.Host, string, Out[Import
 		tally, err := h.Import(ctx, dir, importer.Options{
 			DryRun:   dryRun,
 			Note:     func(note importer.Note) { _ = out.Item(Imported{Note: &note}) }, // the tally meets the same error
-			Progress: func(sessions int) { out.Progress(int64(sessions), 0) },
+			Progress: out.Progress,
 		})
 		if err != nil {
 			return err

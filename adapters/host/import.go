@@ -99,12 +99,16 @@ func (h *Host) destination(o importer.Options, cfg *config.Config, running *engi
 		}
 		return h.idle()
 	})
-	o.Commit = func(stream event.Stream, bodies []event.Body) ([]event.Event, error) {
+	o.Commit = func(events []event.Event) ([]event.Event, error) {
 		deciding, err := decider()
 		if err != nil {
 			return nil, err
 		}
-		return deciding.Submit(inputsOf(stream, bodies)...)
+		inputs := make([]engine.Input, len(events))
+		for i, e := range events {
+			inputs[i] = engine.Input{Stream: e.Stream, Body: e.Body}
+		}
+		return deciding.Submit(inputs...)
 	}
 	return o
 }
@@ -123,7 +127,7 @@ func (h *Host) importAtStart(loaded *configfile.Loaded) error {
 	}
 	h.Logger.Info("Importing OpenClaw's state from " + h.Paths.StateDir + " (see docs/migrating.md)")
 	tally, err := importer.TakeOver(context.Background(), foreign, h.destination(importer.Options{
-		Note: func(note importer.Note) { h.Logger.Warn(note.String()) }, Progress: func(int) {},
+		Note: func(note importer.Note) { h.Logger.Warn(note.String()) }, Progress: noProgress,
 	}, cfg, nil))
 	if err != nil {
 		return fmt.Errorf("%w; the next start, or `openclaw import`, goes on from there", err)

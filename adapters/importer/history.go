@@ -185,8 +185,5 @@ func (h *history) end() error {
 	}
 	ended := h.ending(s)
 	ended.Standing = standing
-	if err := h.out.add(ended); err != nil {
-		return err
-	}
-	return h.out.flush()
+	return h.out.add(ended)
 }

@@ -23,10 +23,10 @@ type Options struct {
 	Now     event.Time
 	// DryRun counts, and changes nothing.
 	DryRun bool
-	// Commit has the rules decide inputs of one stream, all or none, and returns the events once they are synced.
-	Commit   func(event.Stream, []event.Body) ([]event.Event, error)
+	// Commit has the rules decide inputs, each a Stream and a Body, all or none. It returns the events once they are synced.
+	Commit   func(inputs []event.Event) ([]event.Event, error)
 	Note     func(Note)
-	Progress func(sessions int)
+	Progress func(done, total int64)
 }
 
 // Note tells of something that did not carry over as it was. It quotes no message and no credential.
@@ -94,6 +94,8 @@ type run struct {
 	// met has the sessions of this run, and approved the senders who were ever paired here.
 	met      map[event.Stream]bool
 	approved map[event.Person]bool
+	// ended has the sessions that are read to their end, and wait to share a commit.
+	ended []*batch
 }
 
 // Run imports a source, which it only reads.
@@ -163,6 +165,9 @@ func (r *run) sessions(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+	}
+	if err := r.commitEnded(); err != nil {
+		return err
 	}
 	for _, path := range sortedKeys(folders) {
 		if left := folders[path].unclaimed(); left > 0 {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/openclaw-go/openclaw/domain/chat"
 	"github.com/openclaw-go/openclaw/domain/config"
 	"github.com/openclaw-go/openclaw/domain/event"
+	"github.com/openclaw-go/openclaw/domain/gateway"
 	"github.com/openclaw-go/openclaw/domain/state"
 	"github.com/openclaw-go/openclaw/projections/statestore"
 )
@@ -125,6 +127,32 @@ func TestCutShortAtEachCommit(t *testing.T) {
 	}
 }
 
+func TestSessionsShareACommitUnlessAMessageReachesOne(t *testing.T) {
+	const others = 20
+	for _, reached := range []bool{false, true} {
+		w := newWorld(t)
+		index := `{"main":{"sessionId":"s"}`
+		for n := range others {
+			index += fmt.Sprintf(`,"chat%d":{"sessionId":"s%d"}`, n, n)
+		}
+		w.write("agents/main/sessions/sessions.json", index+"}")
+		options, commits := w.options(), 0
+		options.Commit = func(inputs []event.Event) ([]event.Event, error) {
+			if commits++; reached && slices.ContainsFunc(inputs, func(e event.Event) bool { return e.Stream == event.SessionStream(mainKey) }) {
+				return nil, gateway.ErrOwnHistory
+			}
+			return w.commit(inputs)
+		}
+		tally, err := Run(t.Context(), SourceOf(w.theirs), options)
+		w.must(err)
+		if w.same(w.session("agent:main:chat7").ID, "s7"); reached {
+			w.same(tally, Tally{Sessions: others, Skipped: 1, Notes: 1})
+		} else {
+			w.same([]int{tally.Sessions, commits}, []int{others + 1, 1})
+		}
+	}
+}
+
 func TestInPlaceCutShort(t *testing.T) {
 	w := newWorld(t)
 	w.ours = w.theirs
@@ -206,7 +234,7 @@ func TestSendersAndKeys(t *testing.T) {
 	w.same(strings.Contains(fmt.Sprint(w.notes), "secret"), false)
 
 	seven, eight := event.Person{Channel: "telegram", Account: "work-2", ID: "7"}, event.Person{Channel: "telegram", Account: "work-2", ID: "8"}
-	_, err := w.commit(event.Stream{}, []event.Body{&event.PairingRevoked{Person: seven}})
+	_, err := w.commit([]event.Event{{Stream: event.Stream{}, Body: &event.PairingRevoked{Person: seven}}})
 	w.must(err)
 	w.run()
 	w.same(w.approved(), []event.SenderPaired{{Person: eight}})

@@ -26,7 +26,7 @@ func (r *run) readIndex(ctx context.Context, index found, open func(string) (*fo
 		return err
 	}
 	for m := range members(text) {
-		if m.value == nil {
+		if r.Progress(int64(m.offset), int64(len(text))); m.value == nil {
 			r.note(index.path, m.line, "damaged JSON: the entry that begins here was left out")
 			continue
 		}
@@ -42,14 +42,15 @@ func (r *run) readIndex(ctx context.Context, index found, open func(string) (*fo
 			return err
 		}
 	}
+	r.Progress(1, 1)
 	return nil
 }
 
 // member is a key of an index, with its value or, if that is damaged, with nil.
 type member struct {
-	line  int
-	key   string
-	value json.RawMessage
+	line, offset int
+	key          string
+	value        json.RawMessage
 }
 
 // entryStart is how a key of the outer object begins, in OpenClaw's indexes and in ours.
@@ -73,7 +74,7 @@ func members(text []byte) iter.Seq[member] {
 			if text[at] == '}' && len(bytes.TrimSpace(text[at+1:])) == 0 {
 				return
 			}
-			start, m := at, member{line: line}
+			m := member{line: line, offset: at}
 			if decode(&m.key) {
 				skip(":")
 				decode(&m.value)
@@ -82,12 +83,12 @@ func members(text []byte) iter.Seq[member] {
 				return
 			}
 			if m.value == nil {
-				next := bytes.Index(text[start:], []byte(entryStart))
+				next := bytes.Index(text[m.offset:], []byte(entryStart))
 				if next < 0 {
 					return
 				}
-				at, line = start, m.line
-				advance(start + next + 1)
+				at, line = m.offset, m.line
+				advance(m.offset + next + 1)
 			}
 		}
 	}

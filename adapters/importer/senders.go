@@ -79,14 +79,12 @@ func (r *run) readSenders(ctx context.Context) (people []event.Person, err error
 
 func (r *run) pair(people []event.Person) error {
 	for some := range slices.Chunk(people, batchInputs) {
-		var inputs []event.Body
+		var inputs []event.Event
 		for _, person := range some {
-			inputs = append(inputs, &event.SenderImported{Person: person})
+			inputs = append(inputs, event.Event{Body: &event.SenderImported{Person: person}})
 		}
-		if !r.DryRun {
-			if _, err := r.Commit(event.Stream{}, inputs); err != nil {
-				return err
-			}
+		if _, err := r.commit(inputs); err != nil {
+			return err
 		}
 		r.tally.Senders += len(some)
 	}

@@ -31,7 +31,6 @@ func (r *run) take(ctx context.Context, s *session) error {
 	kept, begun := r.imported[stream]
 	met := r.met[stream]
 	r.met[stream] = true
-	r.Progress(len(r.met))
 
 	switch {
 	case met:
@@ -46,8 +45,13 @@ func (r *run) take(ctx context.Context, s *session) error {
 	case !here.TakesImport():
 		err = gateway.ErrOwnHistory
 	default:
-		err = r.convert(ctx, s, &batch{run: r, stream: stream, ids: map[string]bool{}}, here.Import.Open)
+		err = r.convert(ctx, s, &batch{run: r, session: s, stream: stream, ids: map[string]bool{}}, here.Import.Open)
 	}
+	return r.leaveOut(s, err)
+}
+
+// leaveOut notes an error that concerns one session alone, and returns any other.
+func (r *run) leaveOut(s *session, err error) error {
 	if errors.Is(err, gateway.ErrOwnHistory) || errors.Is(err, errOtherSource) {
 		r.tally.Skipped++
 		r.note(s.file, s.line, "%s was left out: %v", s.key, err)
@@ -79,10 +83,54 @@ func (r *run) convert(ctx context.Context, s *session, out *batch, resumed bool)
 	if err := h.end(); err != nil {
 		return err
 	}
-	r.tally.Sessions++
-	r.tally.Archives += h.histories - 1
-	r.tally.Messages += h.messages
+	out.archives, out.messages = h.histories-1, h.messages
+	r.ended = append(r.ended, out)
+	var inputs, size int
+	for _, b := range r.ended {
+		inputs, size = inputs+max(len(b.waiting), 1), size+b.size
+	}
+	if inputs < batchInputs && size < batchBytes {
+		return nil
+	}
+	return r.commitEnded()
+}
+
+func (r *run) commitEnded() error {
+	ended := r.ended
+	r.ended = nil
+	if err := r.commitTogether(ended...); !errors.Is(err, gateway.ErrOwnHistory) {
+		return err
+	}
+	// A message has reached one of them meanwhile.
+	for _, b := range ended {
+		if err := r.leaveOut(b.session, r.commitTogether(b)); err != nil {
+			return err
+		}
+	}
 	return nil
+}
+
+func (r *run) commitTogether(ended ...*batch) error {
+	var inputs []event.Event
+	for _, b := range ended {
+		inputs = append(inputs, b.waiting...)
+	}
+	if _, err := r.commit(inputs); err != nil {
+		return err
+	}
+	for _, b := range ended {
+		r.tally.Sessions++
+		r.tally.Archives += b.archives
+		r.tally.Messages += b.messages
+	}
+	return nil
+}
+
+func (r *run) commit(inputs []event.Event) ([]event.Event, error) {
+	if r.DryRun || inputs == nil {
+		return nil, nil
+	}
+	return r.Commit(inputs)
 }
 
 func standIn(stream event.Stream, id string) string {
@@ -108,13 +156,16 @@ func (r *run) claimID(id string, out *batch) string {
 // batch commits one session's inputs.
 type batch struct {
 	*run
-	stream event.Stream
-	ids    map[string]bool
+	session *session
+	stream  event.Stream
+	ids     map[string]bool
 	// count is the number of inputs so far. Those in the log are recorded, and the rest are waiting.
 	count    int
 	recorded []recorded
-	waiting  []event.Body
+	waiting  []event.Event
 	size     int
+	// archives and messages join the tally with the last commit.
+	archives, messages int
 }
 
 // recorded has enough of an input to tell whether the source is still the same.
@@ -153,7 +204,7 @@ func (b *batch) add(body event.Body) error {
 		}
 		return nil
 	}
-	b.waiting = append(b.waiting, body)
+	b.waiting = append(b.waiting, event.Event{Stream: b.stream, Body: body})
 	if line, is := body.(*event.LineImported); is {
 		b.size += sizeOf(line)
 	}
@@ -178,12 +229,11 @@ func sizeOf(line *event.LineImported) int {
 }
 
 func (b *batch) flush() error {
-	waiting := b.waiting
-	if b.waiting, b.size = nil, 0; b.DryRun || waiting == nil {
-		return nil
+	if err := b.commitEnded(); err != nil {
+		return err
 	}
-	events, err := b.Commit(b.stream, waiting)
-	if err != nil {
+	events, err := b.commit(b.waiting)
+	if b.waiting, b.size = nil, 0; err != nil {
 		return err
 	}
 	for _, e := range events {

@@ -88,16 +88,16 @@ func (w *world) mainSession(lines ...string) {
 	w.write("agents/main/sessions/s.jsonl", lines...)
 }
 
-func (w *world) commit(stream event.Stream, bodies []event.Body) (events []event.Event, err error) {
+func (w *world) commit(inputs []event.Event) (events []event.Event, err error) {
 	if w.commits--; w.commits == -1 {
 		return nil, errPowerCut
 	}
-	w.largestBatch = max(w.largestBatch, len(bodies))
+	w.largestBatch = max(w.largestBatch, len(inputs))
 	rules, current, tx := gateway.NewRules(w.ours, ""), state.Open(statestore.New(w.journal.Log)), w.journal.Log.Begin()
 	defer tx.Abort()
-	for _, body := range bodies {
+	for _, input := range inputs {
 		seq := event.Seq(tx.Next())
-		decided, err := rules.Decide(current, event.Event{Seq: seq, ID: event.NewID(now, seq, 0), Stream: stream, Body: body})
+		decided, err := rules.Decide(current, event.Event{Seq: seq, ID: event.NewID(now, seq, 0), Stream: input.Stream, Body: input.Body})
 		if err != nil {
 			return nil, err
 		}
@@ -112,7 +112,7 @@ func (w *world) commit(stream event.Stream, bodies []event.Body) (events []event
 
 func (w *world) options() Options {
 	w.notes = nil
-	return Options{Journal: w.journal, Config: w.ours, Now: now, Commit: w.commit, Progress: func(int) {}, Note: func(n Note) {
+	return Options{Journal: w.journal, Config: w.ours, Now: now, Commit: w.commit, Progress: func(int64, int64) {}, Note: func(n Note) {
 		w.notes = append(w.notes, strings.TrimPrefix(n.String(), w.path("")+"/"))
 	}}
 }
