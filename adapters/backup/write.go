@@ -42,7 +42,7 @@ type writer struct {
 
 func newWriter(ctx context.Context, to io.Writer, env host.Environment, progress func(done, total int64)) *writer {
 	w := &writer{env: env, buffer: bufio.NewWriterSize(to, 64<<10), meter: &meter{ctx: ctx, progress: progress}, written: map[string]bool{}}
-	w.zip = gzip.NewWriter(w.buffer)
+	w.zip, _ = gzip.NewWriterLevel(w.buffer, gzip.BestSpeed) // the level is valid
 	w.tar = tar.NewWriter(w.zip)
 	return w
 }
