@@ -103,8 +103,7 @@ func (l *Log) rewriteStore(ctx context.Context) error {
 	case <-ctx.Done():
 		return l.interrupted(ctx)
 	}
-	// Pebble panics if it has picked a compaction that is then cancelled.
-	if err := l.db.Compact(context.WithoutCancel(ctx), []byte{0}, []byte{0xff}, true); err != nil {
+	if err := l.compact(ctx); err != nil {
 		return err
 	}
 	tables, err := l.storeFiles(".sst")
@@ -113,6 +112,26 @@ func (l *Log) rewriteStore(ctx context.Context) error {
 	}
 	maps.Copy(tables, wals)
 	return l.awaitRemoval(ctx, tables)
+}
+
+// recordsPerCompaction bounds the wait for a Scrub to stop.
+const recordsPerCompaction = 1 << 15
+
+// compact goes range by range, since Pebble panics if it has picked a compaction that is then cancelled.
+func (l *Log) compact(ctx context.Context) error {
+	bounds := [][]byte{{0}}
+	for seq := Seq(recordsPerCompaction); seq < l.Synced(); seq += recordsPerCompaction {
+		bounds = append(bounds, appendRecordKey(nil, seq, headerPart))
+	}
+	for i, end := range append(bounds[1:], []byte{0xff}) {
+		if err := l.interrupted(ctx); err != nil {
+			return err
+		}
+		if err := l.db.Compact(context.WithoutCancel(ctx), bounds[i], end, true); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // awaitRemoval waits until each file is gone or is a live table. Pebble deletes in the

@@ -96,6 +96,32 @@ func TestScrubLeavesNoTrace(t *testing.T) {
 	equal(t, r, Record{Seq: 3, Entry: Entry{Kind: "media"}, Erased: true})
 }
 
+func TestScrubReachesEveryRangeOfALongLog(t *testing.T) {
+	const phrase = "the owl flies at noon"
+	dir, secrets := t.TempDir(), []Seq{1, recordsPerCompaction - 1, recordsPerCompaction, recordsPerCompaction + 1}
+	l := openAt(t, nil, dir)
+	commit(t, l, func(tx *Tx) {
+		for seq := Seq(1); seq < recordsPerCompaction+10; seq++ {
+			e := Entry{Kind: "note"}
+			if slices.Contains(secrets, seq) {
+				e.Body = []byte(phrase)
+			}
+			tx.Append(e)
+		}
+		tx.Set([]byte("row"), []byte(phrase))
+	})
+	ok(t, l.Scrub(t.Context()))
+	equal(t, holders(t, dir, phrase), []string{".sst"})
+	commit(t, l, func(tx *Tx) {
+		for _, seq := range secrets {
+			ok(t, tx.Erase(seq))
+		}
+		tx.Delete([]byte("row"))
+	})
+	ok(t, l.Scrub(t.Context()))
+	equal(t, holders(t, dir, phrase), nil)
+}
+
 func TestSnapshotFinishesAnErasure(t *testing.T) {
 	dir, snapshot := t.TempDir(), filepath.Join(t.TempDir(), "copy")
 	l := openAt(t, nil, dir)

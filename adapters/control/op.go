@@ -150,11 +150,16 @@ func (op Op[Request, Item]) Call(ctx context.Context, c Client, request Request,
 	case err != nil:
 		return err
 	case h != nil:
-		return errors.Join(op.run(ctx, h, request, out.complete()), h.Close())
+		return errors.Join(orCause(ctx, op.run(ctx, h, request, out.complete())), h.Close())
 	}
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-	if err = op.remote(conn, request, out.complete()); err != nil && ctx.Err() != nil {
+	return orCause(ctx, op.remote(conn, request, out.complete()))
+}
+
+// orCause says why the work was stopped, and not how it noticed.
+func orCause(ctx context.Context, err error) error {
+	if err != nil && ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
 	return err

@@ -37,14 +37,14 @@ func (h *Host) erase(ctx context.Context, search *erasure.Search, cease func([]e
 		return nil, err
 	}
 	for range ceaseAttempts {
-		// The bulk of the search holds up no traffic.
-		if err := search.CatchUp(ctx, progress); err != nil {
+		// The passes over the log hold up no traffic.
+		if err := search.Prepare(ctx, progress); err != nil {
 			return nil, err
 		}
 		var inFlight []event.Stream
 		var plan *erasure.Plan
 		err := h.Exclusive(ctx, func(ctx context.Context) (err error) {
-			if err := cmp.Or(h.Log.Begin().Commit().Wait(), search.CatchUp(ctx, noProgress)); err != nil {
+			if err := cmp.Or(h.Log.Begin().Commit().Wait(), search.CatchUp(ctx, nil)); err != nil {
 				return err
 			}
 			if inFlight, err = search.InFlight(); err != nil || len(inFlight) > 0 {
@@ -56,7 +56,7 @@ func (h *Host) erase(ctx context.Context, search *erasure.Search, cease func([]e
 			if err := plan.Begin(h.Log, now()); err != nil {
 				return err
 			}
-			return plan.Apply(h.Journal, noProgress) // a client that stopped reading must not hold up the engine
+			return plan.Apply(ctx, h.Journal)
 		})
 		if err == nil && plan != nil {
 			return plan, h.finishErasure(ctx)
@@ -75,7 +75,7 @@ func (h *Host) erase(ctx context.Context, search *erasure.Search, cease func([]e
 func (h *Host) resumeErasure(ctx context.Context) (*Host, error) {
 	plan, err := erasure.Unfinished(h.Log)
 	if plan != nil {
-		err = plan.Apply(h.Journal, noProgress)
+		err = plan.Apply(ctx, h.Journal)
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("finish an erasure: %w", err), h.Log.Close())
@@ -94,7 +94,7 @@ func (h *Host) resumeErasure(ctx context.Context) (*Host, error) {
 func (h *Host) finishErasure(ctx context.Context) error {
 	plan, err := erasure.Unfinished(h.Log)
 	if plan != nil {
-		if err = h.Exclusive(ctx, func(context.Context) error { return plan.Apply(h.Journal, noProgress) }); err == nil {
+		if err = h.Exclusive(ctx, func(ctx context.Context) error { return plan.Apply(ctx, h.Journal) }); err == nil {
 			err = h.eraseFiles(ctx, plan)
 		}
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -36,9 +37,13 @@ func eraseCommand(a *app) *cobra.Command {
 					return err
 				}
 			}
-			return stream(cmd, a, control.Erase, request, func(w io.Writer, done control.Erased) error {
+			err = stream(cmd, a, control.Erase, request, func(w io.Writer, done control.Erased) error {
 				return jsonOrLines(w, asJSON, done, erasedLines(done)...)
 			})
+			if cause := context.Cause(cmd.Context()); err != nil && cause != nil && !request.DryRun {
+				return fmt.Errorf("%w; if the erasure had begun, it cannot be taken back: run the command again to finish it", cause)
+			}
+			return err
 		},
 	}
 	set := cmd.Flags()

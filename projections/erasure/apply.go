@@ -2,7 +2,9 @@ package erasure
 
 import (
 	"cmp"
+	"context"
 	"fmt"
+	"iter"
 	"math/rand/v2"
 	"slices"
 
@@ -64,37 +66,31 @@ func (p *Plan) Begin(log *eventlog.Log, now event.Time) error {
 }
 
 // Apply erases the bodies, and makes the rows what a fresh fold would now give. It can be repeated after a crash.
-func (p *Plan) Apply(j journal.Journal, progress func(done, total int64)) error {
+func (p *Plan) Apply(ctx context.Context, j journal.Journal) error {
 	if p.Applied {
 		return nil
 	}
-	var done int64
+	which := stale{spending: p.Tally.Sessions > 0, chats: p.Refold}
+	fold := cmp.Or(p.prepared, newRefold(which))
+	var gone []event.Seq
 	for batch := range slices.Chunk(p.Events, eventsPerBatch) {
-		if err := write(j.Log, func(tx *eventlog.Tx) error { return eraseBodies(j, tx, batch) }); err != nil {
+		folded, err := eraseBodies(j, batch, fold.stale)
+		if err = cmp.Or(err, context.Cause(ctx)); err != nil {
 			return err
 		}
-		done += int64(len(batch))
-		progress(done, int64(len(p.Events)))
+		gone = append(gone, folded...)
 	}
-
-	var changes []state.Change
-	if p.Refold {
-		var err error
-		if changes, err = refold(j); err != nil {
-			return err
-		}
+	if !fold.foresaw(which, gone) {
+		fold = newRefold(which)
+	}
+	changes, err := fold.finish(ctx, j)
+	if err != nil {
+		return err
 	}
 	for _, session := range p.Sessions {
 		if session.Whole {
 			changes = append(changes, state.Change{Key: state.Key{Table: state.Sessions, ID: session.Stream}}, state.Change{Key: state.Key{Table: state.Scheduled, ID: session.Stream}})
 		}
-	}
-	if p.Tally.Sessions > 0 {
-		spending, err := refoldSpending(j)
-		if err != nil {
-			return err
-		}
-		changes = append(changes, spending)
 	}
 	p.Applied, p.Events = true, nil
 	return write(j.Log, func(tx *eventlog.Tx) error { return cmp.Or(statestore.Write(tx, changes), set(tx, planKey, p)) })
@@ -105,64 +101,55 @@ func Finish(log *eventlog.Log) error {
 	return write(log, func(tx *eventlog.Tx) error { tx.Delete([]byte(planKey)); return nil })
 }
 
-// eraseBodies also deletes the dedup rows that the bodies made, which cannot be found afterwards.
-func eraseBodies(j journal.Journal, tx *eventlog.Tx, seqs []event.Seq) error {
-	var rows []state.Change
-	for _, seq := range seqs {
-		e, err := j.Event(seq)
-		if err != nil {
-			return err
-		}
-		switch body := e.Body.(type) {
-		case *event.MessageRouted:
-			rows = append(rows, state.Change{Key: state.Key{Table: state.Seen, ID: body.Fingerprint}})
-		case *event.JobScheduled:
-			rows = append(rows, state.Change{Key: state.Key{Table: state.Seen, ID: event.JobFingerprint(body.Job.ID)}})
-		case *event.ChunkSent:
-			rows = append(rows, state.Change{Key: state.Key{Table: state.Seen, ID: body.Fingerprint}})
-		}
-		if err := tx.Erase(eventlog.Seq(seq)); err != nil {
-			return err
-		}
-	}
-	return statestore.Write(tx, rows)
-}
+var dedupKinds = kindsOf(&event.MessageRouted{}, &event.JobScheduled{}, &event.ChunkSent{})
 
-// refold makes the pairing row and the outboxes again. Their events are spread over many streams, so it goes through the log.
-func refold(j journal.Journal) ([]state.Change, error) {
-	store := statestore.New(j.Log)
-	rows := map[state.Key]any{{Table: state.Pairings}: nil}
-	for _, chat := range store.IDs(state.Outboxes) {
-		rows[state.Key{Table: state.Outboxes, ID: chat}] = nil
+// eraseBodies also deletes the dedup rows that the bodies made, which cannot be found afterwards.
+// It gives those of the events on which the stale rows rest.
+func eraseBodies(j journal.Journal, seqs []event.Seq, which stale) (folded []event.Seq, err error) {
+	var rows []state.Change
+	forget := func(fingerprint event.Digest) {
+		rows = append(rows, state.Change{Key: state.Key{Table: state.Seen, ID: fingerprint}})
 	}
-	kinds := map[event.Kind]bool{}
-	for _, body := range []event.Body{
-		&event.PairingRequested{}, &event.SenderPaired{}, &event.SenderUnpaired{},
-		&event.ChunkQueued{}, &event.ChunkSending{}, &event.ChunkSent{}, &event.ChunkDeferred{}, &event.ChunkAbandoned{}, &event.OutboxRetried{},
-	} {
-		kinds[body.Kind()] = true
-	}
-	folded := state.Open(noRows{})
-	for e, err := range j.Events(journal.Span{Kinds: func(kind event.Kind) bool { return kinds[kind] }}) {
+	for e, err := range eventsAt(j, seqs, func(kind event.Kind) bool { return dedupKinds[kind] || which.restsOn(kind) }) {
 		if err != nil {
 			return nil, err
 		}
-		folded.Apply(e)
-		for _, change := range folded.Flush() {
-			if change.Key.Table != state.Seen {
-				rows[change.Key] = change.Row
-			}
+		switch body := e.Body.(type) {
+		case *event.MessageRouted:
+			forget(body.Fingerprint)
+		case *event.JobScheduled:
+			forget(event.JobFingerprint(body.Job.ID))
+		case *event.ChunkSent:
+			forget(body.Fingerprint)
+		}
+		if which.restsOn(e.Body.Kind()) {
+			folded = append(folded, e.Seq)
 		}
 	}
-	changes := make([]state.Change, 0, len(rows))
-	for key, row := range rows {
-		changes = append(changes, state.Change{Key: key, Row: row})
-	}
-	return changes, store.Err()
+	return folded, write(j.Log, func(tx *eventlog.Tx) error {
+		for _, seq := range seqs {
+			if err := tx.Erase(eventlog.Seq(seq)); err != nil {
+				return err
+			}
+		}
+		return statestore.Write(tx, rows)
+	})
 }
 
-// noRows will do for a fold of the outboxes, since a State keeps those that hold something in memory.
-type noRows struct{}
-
-func (noRows) Load(state.Key, any) bool       { return false }
-func (noRows) IDs(state.Table) []event.Digest { return nil }
+// eventsAt reads some events, in order. It steps over the short gaps between them, which is cheaper than a seek.
+func eventsAt(j journal.Journal, seqs []event.Seq, kinds func(event.Kind) bool) iter.Seq2[event.Event, error] {
+	const shortGap = 16
+	return func(yield func(event.Event, error) bool) {
+		for first, last := 0, 0; last < len(seqs); last++ {
+			if last+1 < len(seqs) && seqs[last+1]-seqs[last] <= shortGap {
+				continue
+			}
+			for e, err := range j.Events(journal.Span{After: seqs[first] - 1, Through: seqs[last], Kinds: kinds}) {
+				if _, chosen := slices.BinarySearch(seqs, e.Seq); (chosen || err != nil) && !yield(e, err) {
+					return
+				}
+			}
+			first = last + 1
+		}
+	}
+}

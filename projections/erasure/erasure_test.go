@@ -38,8 +38,6 @@ func TestEveryKindIsClassified(t *testing.T) {
 
 const day = 24 * time.Hour
 
-func quiet(int64, int64) {}
-
 // rig has the real rules write a real log, with the test in the place of the engine.
 type rig struct {
 	t rapid.TB
@@ -153,7 +151,7 @@ func (r *rig) drain() {
 
 func (r *rig) erase(search *Search) Tally {
 	for {
-		r.must(search.CatchUp(r.ctx, quiet))
+		r.must(search.Prepare(r.ctx, nil))
 		streams, err := search.InFlight()
 		if r.must(err); len(streams) == 0 {
 			break
@@ -164,8 +162,9 @@ func (r *rig) erase(search *Search) Tally {
 	r.must(err)
 	r.must(plan.Begin(r.Log, r.now))
 	again, err := Unfinished(r.Log)
-	r.must(cmp.Or(err, plan.Apply(r.Journal, quiet)))
-	r.must(again.Apply(r.Journal, quiet)) // as after a crash
+	r.must(cmp.Or(err, plan.Apply(r.ctx, r.Journal)))
+	r.checkRows()
+	r.must(again.Apply(r.ctx, r.Journal)) // as after a crash
 	return plan.Tally
 }
 
@@ -239,6 +238,27 @@ func TestErasingAmidTrafficTakesTheWordsAndLeavesTheRowsAFreshFold(t *testing.T)
 		})
 		r.must(err)
 	})
+}
+
+func TestTrafficAfterThePreparationLeavesTheRowsAFreshFold(t *testing.T) {
+	for name, c := range map[string]struct {
+		sender   string
+		sessions int
+	}{"in another session": {"2", 1}, "in a session that was to go": {"1", 0}} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t.Context(), t)
+			defer r.Log.Close()
+			r.say("1", false, false)
+			r.drain()
+			search := NewSearch(r.Journal, Before(r.now+1))
+			r.must(search.Prepare(r.ctx, nil))
+			r.say(c.sender, c.sender == "2", true)
+			r.drain()
+			if tally := r.erase(search); tally.Sessions != c.sessions {
+				t.Errorf("it took %+v", tally)
+			}
+		})
+	}
 }
 
 func TestRetentionGoesOnFromItsLastPass(t *testing.T) {
@@ -316,11 +336,11 @@ func BenchmarkErase(b *testing.B) {
 			r.drain()
 		}
 		s, began := NewSearch(r.Journal, Before(r.now+1)), time.Now()
-		r.must(s.CatchUp(r.ctx, quiet))
+		r.must(s.Prepare(r.ctx, nil))
 		search, began = search+time.Since(began), time.Now()
 		plan, err := s.Plan()
 		r.must(err)
-		r.must(plan.Apply(r.Journal, quiet))
+		r.must(plan.Apply(r.ctx, r.Journal))
 		apply, events = apply+time.Since(began), events+r.Synced()
 		r.must(r.Log.Close())
 	}

@@ -2,6 +2,8 @@ package erasure
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"maps"
 	"slices"
 
@@ -34,6 +36,8 @@ type Plan struct {
 	Refold bool
 	// Applied says that only the session files are left to do.
 	Applied bool
+
+	prepared *refold
 }
 
 // Imported reports whether some of the words came from OpenClaw.
@@ -81,9 +85,38 @@ func (s *Search) occupies(session *state.Session) bool {
 		slices.ContainsFunc(session.Questions, func(q state.Question) bool { return s.has(q.Seq) })
 }
 
+// Prepare is CatchUp, and also folds the rows that the plan is likely to need, so that Apply has no pass over the log to make.
+func (s *Search) Prepare(ctx context.Context, progress func(done, total int64)) error {
+	if err := s.CatchUp(ctx, progress); err != nil {
+		return err
+	}
+	whole := streamSet{}
+	for stream := range s.touched {
+		session, err := statestore.Session(s.journal.Log, stream)
+		if err = cmp.Or(err, context.Cause(ctx)); err != nil {
+			return err
+		}
+		if session.Key != "" && s.choice.whole(session) {
+			whole[stream] = true
+		}
+	}
+	chats, err := s.changesChats()
+	if err != nil {
+		return err
+	}
+	if s.prepared == nil {
+		s.prepared = newRefold(stale{spending: len(whole) > 0, chats: chats})
+	}
+	goes := func(e event.Event) bool { return s.reached[e.Seq] || whole[e.Stream] }
+	if err := s.prepared.catchUp(s.journal, s.through, goes, journal.Watching(ctx, progress)); err != nil {
+		return err
+	}
+	return s.CatchUp(ctx, nil)
+}
+
 // Plan ends the search.
-func (s *Search) Plan() (*Plan, error) {
-	plan := &Plan{By: s.choice.by(), Histories: s.histories}
+func (s *Search) Plan() (plan *Plan, err error) {
+	plan = &Plan{By: s.choice.by(), Histories: s.histories, prepared: s.prepared}
 	for _, stream := range sorted(s.touched) {
 		session, err := statestore.Session(s.journal.Log, stream)
 		if err != nil {
@@ -109,10 +142,14 @@ func (s *Search) Plan() (*Plan, error) {
 	}
 	slices.Sort(plan.Events)
 	plan.Tally.Events, plan.Tally.Messages = len(plan.Events), s.messages
+	plan.Refold, err = s.changesChats()
+	return plan, err
+}
 
+func (s *Search) changesChats() (bool, error) {
 	store := statestore.New(s.journal.Log)
-	plan.Refold = len(s.codes) > 0 || slices.ContainsFunc(store.IDs(state.Outboxes), func(chat event.Stream) bool { return s.outboxes[chat] })
-	return plan, store.Err()
+	open := store.IDs(state.Outboxes)
+	return len(s.codes) > 0 || slices.ContainsFunc(open, func(chat event.Stream) bool { return s.outboxes[chat] }), store.Err()
 }
 
 // survey names a session's files, and takes the rest of one that goes altogether.

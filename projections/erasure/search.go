@@ -38,6 +38,7 @@ type Search struct {
 
 	messages   int
 	laterTurns map[event.Stream]int
+	prepared   *refold
 }
 
 // NewSearch has read nothing yet.
@@ -50,7 +51,7 @@ func NewSearch(j journal.Journal, choice Choice) *Search {
 	}
 }
 
-// CatchUp reads what has been synced since the last time.
+// CatchUp reads what has been synced since the last time. progress may be nil.
 func (s *Search) CatchUp(ctx context.Context, progress func(done, total int64)) error {
 	for e, err := range s.journal.Ahead(journal.Span{After: s.through}, journal.Watching(ctx, progress)) {
 		if err == nil {

@@ -93,7 +93,9 @@ type stretch struct {
 // read always goes forwards, since the log seeks for each step back.
 func (s *stretch) read(j Journal) {
 	forwards, size := j.raw(s.span), 0
-	forwards.Backward = false
+	if forwards.Backward = false; forwards.Kinds == nil {
+		s.events = make([]event.Event, 0, forwards.Through-forwards.After)
+	}
 	for record, err := range j.Log.ReadSpan(forwards) {
 		var e event.Event
 		if err == nil {

@@ -274,14 +274,14 @@ func TestAnErasureThatACrashCutShortIsFinishedAtTheNextStart(t *testing.T) {
 
 			log, err := eventlog.Open(w.Path("log"), eventlog.Options{})
 			w.Must(err)
-			j, quiet := journal.Journal{Log: log}, func(int64, int64) {}
+			j := journal.Journal{Log: log}
 			search := erasure.NewSearch(j, erasure.Session(budisSession))
-			w.Must(search.CatchUp(w.Context(), quiet))
+			w.Must(search.CatchUp(w.Context(), nil))
 			plan, err := search.Plan()
 			w.Must(err)
 			w.Must(plan.Begin(log, event.Time(time.Now().UnixMilli())))
 			if applied {
-				w.Must(plan.Apply(j, quiet))
+				w.Must(plan.Apply(t.Context(), j))
 			}
 			w.Must(log.Close())
 
