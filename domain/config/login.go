@@ -77,14 +77,14 @@ type Link struct {
 // SlackMode is how Slack's events arrive.
 type SlackMode string
 
-// The values of SlackMode. OpenClaw's "relay" is none, since we cannot be a relay's client.
+// The values of SlackMode. We cannot be a relay's client.
 const (
 	SlackSocket SlackMode = "socket"
 	SlackHTTP   SlackMode = "http"
 )
 
 // Choices lists the values.
-func (SlackMode) Choices() []string { return []string{"socket", "http"} }
+func (SlackMode) Choices() []string { return []string{"socket", "http", "relay"} }
 
 // AudienceType is what Google Chat's tokens are addressed to.
 type AudienceType string

@@ -2,14 +2,10 @@ package contract_test
 
 import (
 	"net/http/httptest"
-	"os"
-	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/openclaw-go/openclaw/adapters/channel"
 	"github.com/openclaw-go/openclaw/adapters/channel/slack"
-	"github.com/openclaw-go/openclaw/adapters/configfile"
 	"github.com/openclaw-go/openclaw/domain/config"
 	"github.com/openclaw-go/openclaw/tools/contract"
 	"github.com/openclaw-go/openclaw/tools/fakeslack"
@@ -33,17 +29,6 @@ func TestSlackHTTP(t *testing.T) {
 		},
 		Lacks: map[contract.Trait]string{contract.Link: "each event is a request of Slack's"},
 	})
-}
-
-func TestSlackRelayIsRefusedWithTheConfig(t *testing.T) {
-	home := t.TempDir()
-	paths := configfile.Paths{Home: home, StateDir: home, Config: filepath.Join(home, "openclaw.json")}
-	if err := os.WriteFile(paths.Config, []byte(`{channels: {slack: {mode: "relay"}}}`), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	if _, err := configfile.Load(paths, nil); err == nil || !strings.Contains(err.Error(), "channels.slack.mode: must be one of socket, http") {
-		t.Error(err)
-	}
 }
 
 const slackWrongToken = "xoxb-wr0ng-t0ken"

@@ -168,6 +168,7 @@ func TestWrongSettingsNameTheirKey(t *testing.T) {
 			"channels.slack.appToken": func(a *config.Account) { a.AppToken = "xapp-wrong" },
 			"no usable app-level":     func(a *config.Account) { a.AppToken = "" },
 			"slack.signingSecret":     func(a *config.Account) { a.Mode, a.SigningSecret = config.SlackHTTP, "" },
+			"channels.slack.mode":     func(a *config.Account) { a.Mode = "relay" },
 		} {
 			w.restart(change)
 			w.EndedWith(says)

@@ -77,11 +77,14 @@ func New(account *config.Account) (channel.Channel, error) {
 
 // Receive implements channel.Channel.
 func (a *app) Receive(ctx context.Context, inbox channel.Inbox) error {
-	if a.account.Mode != config.SlackHTTP {
+	switch a.account.Mode {
+	case config.SlackSocket, "":
 		return a.keepSocket(ctx, inbox)
+	case config.SlackHTTP:
+		if err := a.signingSecret.check(); err != nil {
+			return err
+		}
+		return a.endpoint.Receive(ctx, inbox)
 	}
-	if err := a.signingSecret.check(); err != nil {
-		return err
-	}
-	return a.endpoint.Receive(ctx, inbox)
+	return fmt.Errorf("%s must be socket or http: this gateway cannot be a relay's client", a.account.Key("mode"))
 }
