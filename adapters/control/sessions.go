@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/openclaw-go/openclaw/adapters/host"
@@ -32,13 +30,8 @@ func FindSession(h *host.Host, written string) (*state.Session, error) {
 			return session, err
 		}
 	}
-	for heading, err := range statestore.Headings(h.Log) {
-		if err != nil {
-			return nil, err
-		}
-		if heading.ID == written && written != "" {
-			return heading.Session()
-		}
+	if session, err := statestore.WithID(h.Log, written); err != nil || session.Key != "" {
+		return session, err
 	}
 	return nil, fmt.Errorf("there is no session %q; `openclaw sessions --all-agents` lists them", written)
 }
@@ -110,7 +103,7 @@ type SessionRow struct {
 }
 
 // Sessions lists sessions, newest first.
-var Sessions = define("sessions", reads, func(_ context.Context, h *host.Host, request SessionsRequest, out Out[SessionList]) error {
+var Sessions = define("sessions", reads, func(ctx context.Context, h *host.Host, request SessionsRequest, out Out[SessionList]) error {
 	cfg, err := h.Config()
 	if err != nil {
 		return err
@@ -119,56 +112,65 @@ var Sessions = define("sessions", reads, func(_ context.Context, h *host.Host, r
 	if err != nil {
 		return err
 	}
-	list := SessionList{Path: new(cfg.SessionStore(agent)), Sessions: []SessionRow{}, LimitApplied: orNull(request.Limit), ActiveMinutes: orNull(request.ActiveMinutes)}
+	list := SessionList{Path: new(cfg.SessionStore(agent)), LimitApplied: orNull(request.Limit), ActiveMinutes: orNull(request.ActiveMinutes)}
+	now, choice := event.Time(time.Now().UnixMilli()), statestore.Choice{Agent: agent, Search: request.Search, Limit: request.Limit}
+	if request.ActiveMinutes > 0 {
+		choice.Since = now.Add(-time.Duration(request.ActiveMinutes) * time.Minute)
+	}
 	if request.AllAgents {
-		list.Path, list.AllAgents = nil, true
+		list.Path, list.AllAgents, choice.Agent = nil, true, ""
 		for _, id := range cfg.AgentIDs() {
 			list.Stores = append(list.Stores, SessionStore{id, cfg.SessionStore(id)})
 		}
 	}
-
-	now := event.Time(time.Now().UnixMilli())
-	var oldestKept event.Time // once the list is full, no older session can enter it
-	keepNewest := func() {
-		slices.SortFunc(list.Sessions, func(a, b SessionRow) int {
-			return cmp.Or(cmp.Compare(b.UpdatedAt, a.UpdatedAt), cmp.Compare(a.Key, b.Key))
-		})
-		if request.Limit > 0 && len(list.Sessions) > request.Limit {
-			list.Sessions = list.Sessions[:request.Limit]
-			oldestKept = list.Sessions[request.Limit-1].UpdatedAt
-		}
+	byAgent, err := statestore.List(ctx, h.Log, choice)
+	if err != nil {
+		return err
 	}
-	for heading, err := range statestore.Headings(h.Log) {
-		if err != nil {
-			return err
-		}
-		stale := request.ActiveMinutes > 0 && heading.UpdatedAt.Add(time.Duration(request.ActiveMinutes)*time.Minute) < now
-		if heading.ID == "" || stale || !request.AllAgents && heading.Agent != agent {
-			continue
-		}
-		if heading.UpdatedAt < oldestKept && request.Search == "" {
-			list.TotalCount++
-			continue
-		}
-		session, err := heading.Session()
-		if err != nil {
-			return err
-		}
-		if !named(session, request.Search) {
-			continue
-		}
-		list.TotalCount++
-		if list.Sessions = append(list.Sessions, RowOf(cfg, session, now)); request.Limit > 0 && len(list.Sessions) > 2*request.Limit {
-			keepNewest()
-		}
-	}
-	keepNewest()
+	newest := byAgent.Merged(request.Limit)
+	list.Sessions, list.TotalCount = rowsOf(cfg, newest, now), newest.Total
 	list.Count, list.HasMore = len(list.Sessions), len(list.Sessions) < list.TotalCount
 	return out.Item(list)
 })
 
-func named(session *state.Session, search string) bool {
-	return search == "" || strings.Contains(strings.ToLower(session.Key+" "+session.ID+" "+session.Origin.Title), strings.ToLower(search))
+// Census counts the sessions, and names the newest. The totals include agents that the config no longer has.
+type Census struct {
+	Count   int            `json:"count"`
+	Recent  []SessionRow   `json:"recent"`
+	ByAgent []AgentsCensus `json:"byAgent"`
+}
+
+// AgentsCensus is one agent's part of a Census.
+type AgentsCensus struct {
+	SessionStore
+	Count  int          `json:"count"`
+	Recent []SessionRow `json:"recent"`
+}
+
+// CountSessions takes how many of the newest to name.
+var CountSessions = define("sessions.count", reads, func(ctx context.Context, h *host.Host, recent int, out Out[Census]) error {
+	cfg, err := h.Config()
+	if err != nil {
+		return err
+	}
+	byAgent, err := statestore.List(ctx, h.Log, statestore.Choice{Limit: recent})
+	if err != nil {
+		return err
+	}
+	now, all := event.Time(time.Now().UnixMilli()), byAgent.Merged(recent)
+	census := Census{Count: all.Total, Recent: rowsOf(cfg, all, now)}
+	for _, id := range cfg.AgentIDs() {
+		census.ByAgent = append(census.ByAgent, AgentsCensus{SessionStore{id, cfg.SessionStore(id)}, byAgent[id].Total, rowsOf(cfg, byAgent[id], now)})
+	}
+	return out.Item(census)
+})
+
+func rowsOf(cfg *config.Config, listing statestore.Listing, now event.Time) []SessionRow {
+	rows := make([]SessionRow, len(listing.Sessions))
+	for i, session := range listing.Sessions {
+		rows[i] = RowOf(cfg, session, now)
+	}
+	return rows
 }
 
 func orNull(n int) *int {

@@ -36,11 +36,9 @@ type statusAnswer struct {
 		Work             *protocol.StatusReport `json:"work,omitzero"`
 	} `json:"gateway"`
 	Sessions struct {
-		Paths    []string             `json:"paths"`
-		Count    int                  `json:"count"`
-		Defaults protocol.Defaults    `json:"defaults"`
-		Recent   []control.SessionRow `json:"recent"`
-		ByAgent  []agentSessions      `json:"byAgent"`
+		Paths    []string          `json:"paths"`
+		Defaults protocol.Defaults `json:"defaults"`
+		control.Census
 	} `json:"sessions"`
 	Agents struct {
 		DefaultID string     `json:"defaultId"`
@@ -53,13 +51,6 @@ type statusAnswer struct {
 	ChannelSummary []string        `json:"channelSummary"`
 	MCP            []mcp.Health    `json:"mcp,omitempty"`
 	Usage          *protocol.Usage `json:"usage,omitzero"`
-}
-
-type agentSessions struct {
-	AgentID string               `json:"agentId"`
-	Path    string               `json:"path"`
-	Count   int                  `json:"count"`
-	Recent  []control.SessionRow `json:"recent"`
 }
 
 func statusCommand(a *app) *cobra.Command {
@@ -137,17 +128,11 @@ func (s *statusAnswer) askGateway(ctx context.Context, a *app, gateway *connectF
 
 func (s *statusAnswer) countSessions(ctx context.Context, a *app, cfg *config.Config) error {
 	const recent = 10
-	all, err := control.Sessions.One(ctx, a.client(), control.SessionsRequest{AllAgents: true, Limit: recent})
+	census, err := control.CountSessions.One(ctx, a.client(), recent)
 	model, _ := cfg.Model(cfg.Agent(cfg.DefaultAgent()).Model.Primary)
-	s.Sessions.Count, s.Sessions.Recent = all.TotalCount, all.Sessions
-	s.Sessions.Defaults = protocol.Defaults{ModelProvider: model.Provider, Model: model.ID, ContextTokens: model.ContextWindow}
-	for _, store := range all.Stores {
-		own := all
-		if len(all.Stores) > 1 && err == nil {
-			own, err = control.Sessions.One(ctx, a.client(), control.SessionsRequest{Agent: store.AgentID, Limit: recent})
-		}
-		s.Sessions.Paths = append(s.Sessions.Paths, store.Path)
-		s.Sessions.ByAgent = append(s.Sessions.ByAgent, agentSessions{store.AgentID, store.Path, own.TotalCount, own.Sessions})
+	s.Sessions.Census, s.Sessions.Defaults = census, protocol.Defaults{ModelProvider: model.Provider, Model: model.ID, ContextTokens: model.ContextWindow}
+	for _, own := range census.ByAgent {
+		s.Sessions.Paths = append(s.Sessions.Paths, own.Path)
 	}
 	return err
 }

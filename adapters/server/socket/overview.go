@@ -74,13 +74,13 @@ func (s *Server) health(r request, _ protocol.None) (protocol.HealthReport, erro
 			report.Channels[name].Accounts[account.AccountID] = account
 		}
 	}
-	for _, id := range cfg.AgentIDs() {
-		list, err := one(r.life, s, control.Sessions, control.SessionsRequest{Agent: id, Limit: recentSessions})
-		if err != nil {
-			return report, err
-		}
-		count := protocol.SessionCount{Path: *list.Path, Count: list.TotalCount, Recent: []protocol.RecentSession{}}
-		for _, row := range list.Sessions {
+	census, err := one(r.life, s, control.CountSessions, recentSessions)
+	if err != nil {
+		return report, err
+	}
+	for _, own := range census.ByAgent {
+		id, count := own.AgentID, protocol.SessionCount{Path: own.Path, Count: own.Count, Recent: []protocol.RecentSession{}}
+		for _, row := range own.Recent {
 			count.Recent = append(count.Recent, protocol.RecentSession{Key: row.Key, UpdatedAt: row.UpdatedAt, Age: row.AgeMs})
 		}
 		if report.Agents = append(report.Agents, protocol.AgentHealth{AgentID: id, IsDefault: id == report.DefaultAgentID, Sessions: count}); id == report.DefaultAgentID {

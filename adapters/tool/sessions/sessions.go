@@ -6,7 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"iter"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -42,18 +42,18 @@ func (v view) sees(s *state.Session) bool {
 	return s.ID != "" && (s.Key == v.Session || s.Agent == v.Agent && !v.ownOnly())
 }
 
-func (v view) sessions(ctx context.Context) iter.Seq2[*state.Session, error] {
-	return func(yield func(*state.Session, error) bool) {
-		if v.ownOnly() {
-			yield(statestore.Session(v.journal.Log, event.SessionStream(v.Session)))
-			return
-		}
-		for s, err := range statestore.Sessions(v.journal.Log) {
-			if err = cmp.Or(err, ctx.Err()); (err != nil || v.sees(s)) && !yield(s, err) {
-				return
-			}
-		}
+// list has the newest of the chosen sessions that it sees.
+func (v view) list(ctx context.Context, choice statestore.Choice) (statestore.Listing, error) {
+	if !v.ownOnly() {
+		choice.Agent = v.Agent
+		byAgent, err := statestore.List(ctx, v.journal.Log, choice)
+		return byAgent[v.Agent], err
 	}
+	own, err := statestore.Session(v.journal.Log, event.SessionStream(v.Session))
+	if err != nil || !choice.Takes(statestore.HeadingOf(own)) {
+		return statestore.Listing{}, err
+	}
+	return statestore.Listing{Sessions: []*state.Session{own}, Total: 1}, nil
 }
 
 // find takes a key, the rest of one, a session id or "current".
@@ -66,10 +66,11 @@ func (v view) find(ctx context.Context, written string) (*state.Session, error) 
 			return s, err
 		}
 	}
-	for s, err := range v.sessions(ctx) {
-		if err != nil || s.ID == written {
-			return s, err
-		}
+	found, err := v.list(ctx, statestore.Choice{Also: func(h statestore.Heading) bool { return h.ID == written }})
+	if err != nil {
+		return nil, err
+	} else if found.Total > 0 {
+		return found.Sessions[0], nil
 	}
 	return nil, errUnseen
 }
@@ -95,12 +96,12 @@ type row struct {
 func (v view) row(s *state.Session) row {
 	model, _ := v.Config.Model(cmp.Or(s.Settings.Model, v.Config.Agent(s.Agent).Model.Primary))
 	return row{
-		Key: s.Key, SessionID: s.ID, Kind: v.kind(s), Channel: s.Origin.Address.Channel, DisplayName: tool.Clip(s.Origin.Title, 100, "…"),
+		Key: s.Key, SessionID: s.ID, Kind: v.kind(statestore.HeadingOf(s)), Channel: s.Origin.Address.Channel, DisplayName: tool.Clip(s.Origin.Title, 100, "…"),
 		UpdatedAt: v.clock(time.UnixMilli(int64(s.UpdatedAt))), Model: model.Ref(), TotalTokens: s.ContextTokens, Running: s.Run != nil,
 	}
 }
 
-func (v view) kind(s *state.Session) string {
+func (v view) kind(s statestore.Heading) string {
 	first, _, _ := strings.Cut(routing.Key(s.Key).Rest(), ":")
 	switch {
 	case routing.Key(s.Key) == routing.MainKey(v.Config, s.Agent):
@@ -146,25 +147,20 @@ func (l list) Run(ctx context.Context, call tool.Call) (tool.Result, error) {
 	if err := call.Decode(&a); err != nil {
 		return tool.Result{}, err
 	}
-	v, limit, total := view{call, l.journal}, a.Limit.Within(50, 200), 0
-	var newest []*state.Session
-	for s, err := range v.sessions(ctx) {
-		if err != nil {
-			return tool.Result{}, err
-		}
-		stale := a.ActiveMinutes > 0 && time.Since(time.UnixMilli(int64(s.UpdatedAt))).Minutes() > float64(a.ActiveMinutes)
-		named := strings.Contains(strings.ToLower(s.Key+" "+s.Origin.Title), strings.ToLower(a.Search))
-		if stale || !named || len(a.Kinds) > 0 && !slices.Contains(a.Kinds, v.kind(s)) {
-			continue
-		}
-		at, _ := slices.BinarySearchFunc(newest, s, func(a, b *state.Session) int { return cmp.Compare(b.UpdatedAt, a.UpdatedAt) })
-		total++
-		newest = slices.Insert(newest, at, s)[:min(total, limit)]
+	v, choice := view{call, l.journal}, statestore.Choice{Search: a.Search, Limit: a.Limit.Within(50, 200)}
+	if a.ActiveMinutes > 0 {
+		choice.Since = event.Time(time.Now().UnixMilli() - int64(min(a.ActiveMinutes, math.MaxInt32))*time.Minute.Milliseconds())
+	}
+	if len(a.Kinds) > 0 {
+		choice.Also = func(h statestore.Heading) bool { return slices.Contains(a.Kinds, v.kind(h)) }
+	}
+	newest, err := v.list(ctx, choice)
+	if err != nil {
+		return tool.Result{}, err
 	}
 
-	rows, room := make([]row, len(newest)), answerBytes
-	for i, s := range newest {
-		var err error
+	rows, room := make([]row, len(newest.Sessions)), answerBytes
+	for i, s := range newest.Sessions {
 		if rows[i] = v.row(s); a.MessageLimit > 0 {
 			if rows[i].Messages, _, err = v.messages(ctx, s, min(int(a.MessageLimit), 20), &room); err != nil {
 				return tool.Result{}, err
@@ -174,7 +170,7 @@ func (l list) Run(ctx context.Context, call tool.Call) (tool.Result, error) {
 	return asJSON(struct {
 		Sessions []row `json:"sessions"`
 		HasMore  bool  `json:"hasMore"`
-	}{rows, total > len(rows)})
+	}{rows, newest.Total > len(rows)})
 }
 
 type status struct{ journal journal.Journal }
