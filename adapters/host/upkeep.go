@@ -65,6 +65,7 @@ func (h *Host) startUpkeep(keepTime func(context.Context)) {
 	ctx, cancel := context.WithCancel(context.Background())
 	h.upkeep.cancel = cancel
 	h.upkeep.running.Go(func() { keepTime(ctx) })
+	h.upkeep.running.Go(func() { returnMemory(ctx, h.Log) })
 	h.upkeep.running.Go(func() {
 		if held, err := HeldIn(h.Log); err == nil && held.Any() {
 			h.Logger.Warn(held.Notice())

@@ -3,6 +3,8 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"slices"
 	"syscall"
 	"time"
@@ -11,25 +13,48 @@ import (
 	"github.com/openclaw-go/openclaw/tools/loggen"
 )
 
-func (s *site) profile(name string) column {
-	defer s.stop()
-	s.start()
-	s.settle()
-	figures := slices.Concat(s.restart("Start to first poll", syscall.SIGTERM, 3), s.idle(), s.latency())
-	s.settle()
-	before := s.disk()
-	load, turns := s.load()
-	disk := figure{diskRow, float64(s.disk()-before) / 1024 / turns}
-	killed := s.restart("Start after a kill", syscall.SIGKILL, 1) // after three, the original starts no channel
-	return column{name, slices.Concat(figures, load, []figure{disk}, killed)}
+// profiles has a column for each site. Their starts and lone turns alternate, so that the machine's moods fall on all alike.
+func profiles(names []string, sites ...*site) (columns []column) {
+	first := sites[0]
+	for _, s := range sites {
+		s.start()
+		s.settle()
+	}
+	starts := inTurn(sites, first.samples(9, 3), func(s *site, _ int) time.Duration {
+		s.hello(firstChat)
+		s.stop()
+		return s.start()
+	})
+	for i, s := range sites {
+		columns = append(columns, column{names[i], append([]figure{ms("Start to first poll", percentile(starts[i], 50))}, s.idle()...)})
+	}
+	for i, took := range latencies(sites...) {
+		columns[i].figures = append(columns[i].figures, took...)
+	}
+	for i, s := range sites {
+		s.settle()
+		before := s.disk()
+		load, turns := s.load(50)
+		columns[i].figures = append(append(columns[i].figures, load...), figure{diskRow, float64(s.disk()-before) / 1024 / turns}, s.rested())
+	}
+	kills := inTurn(sites, first.samples(7, 1), func(s *site, _ int) time.Duration { // after three, the original starts no channel
+		s.burst(s.samples(10, 1)) // for the start to recover
+		s.end(syscall.SIGKILL)
+		return s.start()
+	})
+	for i, s := range sites {
+		columns[i].figures = append(columns[i].figures, ms("Start after a kill", percentile(kills[i], 50)))
+		s.stop()
+	}
+	return columns
 }
 
 const diskRow = "Disk a turn, KB"
 
 func (b *bench) turn() []column {
-	columns := []column{b.site(b.floor).profile("Floor"), b.site(b.ours).profile("This gateway")}
-	if b.original != "" {
-		columns = append(columns, b.site(b.original).profile("OpenClaw"))
+	columns := profiles([]string{"Floor", "This gateway"}, b.site(b.floor), b.site(b.ours))
+	if b.original != "" { // by itself, since it is never at rest
+		columns = append(columns, profiles([]string{"OpenClaw"}, b.site(b.original))...)
 	}
 	return columns
 }
@@ -41,9 +66,10 @@ func (b *bench) fsync() (columns []column) {
 		s := b.site(c.program)
 		s.env = append(s.env, delayVariable+"="+c.delay)
 		s.start()
-		latency := s.latency()
-		load, _ := s.load()
-		columns = append(columns, column{c.name, append(latency, load[0])})
+		latency := latencies(s)[0]
+		few, _ := s.load(50)
+		many, _ := s.load(500)
+		columns = append(columns, column{c.name, append(latency, few[0], many[0])})
 		s.stop()
 	}
 	return columns
@@ -87,12 +113,41 @@ func (b *bench) grownTo(to size) *site {
 }
 
 func (b *bench) growth() []column {
-	columns := []column{b.site(b.ours).profile("Empty")}
+	names, sites := []string{"Empty"}, []*site{b.site(b.ours)}
 	for _, size := range b.largeSizes() {
-		columns = append(columns, b.grownTo(size).profile(size.name))
+		names, sites = append(names, size.name), append(sites, b.grownTo(size))
 	}
+	columns := profiles(names, sites...)
 	for i, c := range columns { // the compactions of a generated log swamp it
 		columns[i].figures = slices.DeleteFunc(c.figures, func(f figure) bool { return f.name == diskRow })
+	}
+	return columns
+}
+
+// rewrite keeps up turns for long enough to meet several rewrites of sessions.json.
+func (b *bench) rewrite() (columns []column) {
+	const turns, gap = 400, 50 * time.Millisecond
+	for _, size := range []size{fewSessions, manySessions, mostSessions} {
+		s := b.grownTo(size)
+		s.start()
+		s.hello(firstChat)
+		s.settle()
+		var took []time.Duration
+		var index fs.FileInfo
+		versions := map[time.Time]bool{}
+		began, cpu := time.Now(), s.cpu()
+		for n := range turns {
+			took = append(took, s.hello(int64(firstChat+n%10)))
+			index = value(os.Stat(s.path("agents/main/sessions/sessions.json")))
+			versions[index.ModTime()] = true
+			s.pause(gap)
+		}
+		columns = append(columns, column{size.name, []figure{
+			{"`sessions.json`, MB", float64(index.Size()) / (1 << 20)}, {"Rewrites", float64(len(versions) - 1)},
+			ms("Median turn", percentile(took, 50)), ms("99th percentile", percentile(took, 99)), ms("Longest", percentile(took, 100)),
+			{"CPU, % of a core", 100 * (s.cpu() - cpu).Seconds() / time.Since(began).Seconds()},
+		}})
+		s.stop()
 	}
 	return columns
 }
@@ -134,7 +189,7 @@ func (b *bench) runs() (columns []column) {
 		cpu := s.cpuOf(func() { atOnce(runs, func(n int) { took[n] = s.hello(int64(2*firstChat+n)) - pieces*gap }) })
 		columns = append(columns, column{fmt.Sprint(runs, " runs"), []figure{
 			ms("Median wait beyond the stream's 2 s", percentile(took, 50)), ms("Longest", percentile(took, 100)),
-			ms("CPU a run", cpu/time.Duration(runs)), s.memory("Peak RSS", "VmHWM"),
+			ms("CPU a run", cpu/time.Duration(runs)), s.memory("Peak RSS", "VmHWM"), s.rested(),
 		}})
 		s.stop()
 	}

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"github.com/openclaw-go/openclaw/tools/faketelegram"
@@ -102,13 +101,15 @@ func atOnce(count int, work func(n int)) {
 	}
 }
 
-// restart ends the gateway right after a turn.
-func (s *site) restart(name string, end syscall.Signal, times int) []figure {
-	return []figure{ms(name, median(times, func() time.Duration {
-		s.hello(firstChat)
-		s.end(end)
-		return s.start()
-	}))}
+// inTurn measures each site once a round, and returns each one's times.
+func inTurn(sites []*site, rounds int, measure func(s *site, round int) time.Duration) [][]time.Duration {
+	took := make([][]time.Duration, len(sites))
+	for round := range rounds {
+		for i, s := range sites {
+			took[i] = append(took[i], measure(s, round))
+		}
+	}
+	return took
 }
 
 func (s *site) idle() []figure {
@@ -119,30 +120,52 @@ func (s *site) idle() []figure {
 	return []figure{s.memory("Idle RSS", "VmRSS"), s.memory("Idle anonymous memory", "RssAnon"), {"Idle CPU, % of a core", 100 * (s.cpu() - before).Seconds() / window.Seconds()}}
 }
 
-func (s *site) latency() []figure {
-	const chats = 10
-	took := s.oneByOne(60, func(n int) time.Duration { return s.hello(int64(firstChat + n%chats)) })
-	return []figure{ms("Median turn", percentile(took, 50)), ms("95th percentile", percentile(took, 95))}
+// rested is the memory that is still held a while after some work.
+func (s *site) rested() figure {
+	s.pause(7 * time.Second)
+	return s.memory("RSS 7 s later", "VmRSS")
 }
 
-// load keeps 50 chats busy, and counts their turns.
-func (s *site) load() (figures []figure, count float64) {
-	const chats, turns, longest = 50, 1000, 20 * time.Second
+// latencies times lone turns. A gateway rests for 100 ms before each, which leaves its caches as cold as people do.
+func latencies(sites ...*site) (figures [][]figure) {
+	const chats, rest = 10, 100 * time.Millisecond
+	for _, took := range inTurn(sites, warmUp+sites[0].samples(100, 30), func(s *site, round int) time.Duration {
+		s.pause(rest / time.Duration(len(sites)))
+		return s.hello(int64(firstChat + round%chats))
+	}) {
+		figures = append(figures, []figure{ms("Median turn", percentile(took[warmUp:], 50)), ms("95th percentile", percentile(took[warmUp:], 95))})
+	}
+	return figures
+}
+
+// samples is fewer for the original, which takes seconds over each.
+func (s *site) samples(usual, few int) int {
+	if s.slow {
+		return few
+	}
+	return usual
+}
+
+// burst has so many chats each write again as soon as it is answered, and counts their turns.
+func (s *site) burst(chats int) (turns int64, took time.Duration) {
+	const turnsEach, longest = 20, 20 * time.Second
 	var begun, done atomic.Int64
-	var took time.Duration
-	cpu := s.cpuOf(func() {
-		began := time.Now()
-		atOnce(chats, func(n int) {
-			for begun.Add(1) <= turns && time.Since(began) < longest {
-				s.hello(int64(2*firstChat + n))
-				done.Add(1)
-			}
-		})
-		took = time.Since(began)
+	began := time.Now()
+	atOnce(chats, func(n int) {
+		for begun.Add(1) <= int64(chats*turnsEach) && time.Since(began) < longest {
+			s.hello(int64(2*firstChat + n))
+			done.Add(1)
+		}
 	})
-	count = float64(done.Load())
+	return done.Load(), time.Since(began)
+}
+
+func (s *site) load(chats int) (figures []figure, count float64) {
+	var turns int64
+	var took time.Duration
+	cpu := s.cpuOf(func() { turns, took = s.burst(chats) })
 	return []figure{
-		{"Turns a second, 50 chats", count / took.Seconds()}, ms("CPU a turn", cpu/time.Duration(count)),
+		{fmt.Sprintf("Turns a second, %d chats", chats), float64(turns) / took.Seconds()}, ms("CPU a turn", cpu/time.Duration(turns)),
 		s.memory("Peak RSS", "VmHWM"),
-	}, count
+	}, float64(turns)
 }

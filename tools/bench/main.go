@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"os/exec"
 	"os/signal"
 	"path/filepath"
 	"slices"
@@ -39,6 +40,7 @@ var measurements = []measurement{
 	{"turn", "A turn, against the floor", (*bench).turn},
 	{"fsync", "A slow disk", (*bench).fsync},
 	{"growth", "A growing log", (*bench).growth},
+	{"rewrite", "Rewriting sessions.json", (*bench).rewrite},
 	{"history", "A long session", (*bench).history},
 	{"runs", "Many runs at once", (*bench).runs},
 	{"replies", "Long replies", (*bench).replies},
@@ -86,12 +88,13 @@ func main() {
 func (b *bench) run(chosen []measurement) (ok bool) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	b.ctx, b.self, b.ours, b.floor = ctx, value(os.Executable()), value(filepath.Abs(b.ours)), value(filepath.Abs(b.floor))
 	if b.original != "" {
 		b.original = value(filepath.Abs(b.original))
 	}
 	b.dir = value(os.MkdirTemp("", "openclaw-bench-"))
 	defer func() { must(os.RemoveAll(b.dir)) }()
+	b.ctx, b.self = ctx, value(os.Executable())
+	b.ours, b.floor = b.install(b.ours), b.install(b.floor)
 
 	ok = true
 	for _, m := range chosen {
@@ -108,6 +111,13 @@ func (b *bench) run(chosen []measurement) (ok bool) {
 		}
 	}
 	return ok
+}
+
+// install copies a program, as its users do. Linux maps a file that the linker has just written in larger pieces, which adds to its RSS.
+func (b *bench) install(program string) string {
+	installed := filepath.Join(value(os.MkdirTemp(b.dir, "")), filepath.Base(program))
+	must(exec.CommandContext(b.ctx, "install", program, installed).Run())
+	return installed
 }
 
 // failure is a panic that ends one table, since no figure after it could be trusted.

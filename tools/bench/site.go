@@ -36,6 +36,7 @@ type site struct {
 	config        object
 	env           []string
 	gateway       *exec.Cmd
+	slow          bool
 
 	bot    *faketelegram.Bot
 	model  *model
@@ -46,7 +47,7 @@ type site struct {
 
 // site gives every contender the same config: each sender is admitted, to a session of their own.
 func (b *bench) site(program string) *site {
-	s := &site{ctx: b.ctx, program: program, home: value(os.MkdirTemp(b.dir, "")), model: new(model), polled: make(chan time.Time, 1)}
+	s := &site{ctx: b.ctx, program: program, slow: program == b.original, home: value(os.MkdirTemp(b.dir, "")), model: new(model), polled: make(chan time.Time, 1)}
 	b.sites = append(b.sites, s)
 	telegram := faketelegram.New()
 	s.bot = telegram.AddBot(100, "bench_bot")

@@ -16,6 +16,9 @@ import (
 	"github.com/openclaw-go/openclaw/tools/loggen"
 )
 
+// unsaid makes a search read all that it may.
+const unsaid = "words that nobody said"
+
 // request asks the gateway's port, and requires success.
 func (s *site) request(method, path string, body []byte) string {
 	ctx, cancel := context.WithTimeout(s.ctx, patience)
@@ -67,7 +70,7 @@ func (w webChat) firstToken(session int) time.Duration {
 }
 
 func (b *bench) interfaces() (columns []column) {
-	for _, size := range []size{fewSessions, manySessions, mostSessions} {
+	for _, size := range append([]size{fewSessions}, b.largeSizes()...) {
 		s := b.grownTo(size)
 		s.start()
 		s.settle()
@@ -80,15 +83,19 @@ func (b *bench) interfaces() (columns []column) {
 			each("`/v1/chat/completions`", s.complete),
 		}
 		web := s.webChat()
-		call := func(method string, params object) figure {
-			return ms("`"+method+"`", median(5, func() time.Duration {
+		call := func(method, manner string, params object) figure {
+			return ms("`"+method+"`"+manner, median(5, func() time.Duration {
 				return timed(func() { value(web.client.Request(s.ctx, method, value(json.Marshal(params)), true)) })
 			}))
 		}
 		figures = append(figures, each("WebChat's first token", web.firstToken))
 		s.settle()
 		columns = append(columns, column{size.name, append(figures,
-			call("sessions.list", object{"limit": 50}), call("transcript.page", object{"sessionKey": sessionOf(0)}), call("health", object{}))})
+			call("sessions.list", "", object{"limit": 50}), call("sessions.list", " with a search", object{"limit": 50, "search": "nobody"}),
+			call("transcript.page", "", object{"sessionKey": sessionOf(0)}), call("sessions.search", "", object{"text": unsaid}),
+			call("activity.list", "", object{}), call("activity.list", " with a filter", object{"fate": "failed"}),
+			call("outbox.list", "", object{}), call("health", "", object{}),
+		)})
 		web.client.Close()
 		s.stop()
 	}
@@ -105,7 +112,7 @@ func (b *bench) bindings() (columns []column) {
 		}
 		s.config["bindings"] = bindings
 		s.writeConfig()
-		figures := append([]figure{ms("Start to first poll", s.start())}, s.latency()...)
+		figures := append([]figure{ms("Start to first poll", s.start())}, latencies(s)[0]...)
 		s.settle()
 		var took time.Duration
 		bindings[0]["comment"] = "changed"
@@ -146,7 +153,7 @@ func (b *bench) commands() (columns []column) {
 		// The rest read the whole log, and 100,000 sessions are a million events too.
 		if size != mostSessions || b.huge {
 			run(1, "usage")
-			run(1, "log search", "words that nobody said")
+			run(1, "log search", unsaid)
 			run(1, "log verify")
 			run(1, "replay --verify")
 			run(1, "rebuild")
