@@ -24,19 +24,15 @@ const (
 	paragraph
 )
 
-// boundary returns the best place to cut within reach bytes of the start, the last among equals.
-// It is past reach only when not one code point is within it.
-func (s *splitter) boundary(reach int) int {
-	best, bestRank := 0, nowhere
-	s.boundaries(reach, func(at int, r rank) {
-		if r >= bestRank {
-			best, bestRank = at, r
-		}
-	})
-	if best > 0 {
-		return best
-	}
+// boundary is a place between words, counted from the chunk's start.
+type boundary struct {
+	at   int
+	rank rank
+}
 
+// inWord returns the last place between graphemes within reach bytes of the start.
+// It is past reach only when not one code point is within it.
+func (s *splitter) inWord(reach int) (best int) {
 	rest := s.text.Plain[s.start:]
 	window := rest[:min(len(rest), reach+utf8.UTFMax)]
 	for state := -1; window != ""; {
@@ -56,21 +52,27 @@ func (s *splitter) boundary(reach int) int {
 
 // paragraphEnd shortens reach to the end of the first paragraph.
 func (s *splitter) paragraphEnd(reach int) int {
-	end := reach
-	s.boundaries(reach, func(at int, r rank) {
-		if r == paragraph {
-			end = min(end, at)
+	for _, b := range s.boundaries(reach) {
+		if b.rank == paragraph {
+			return b.at
 		}
-	})
-	return end
+	}
+	return reach
 }
 
-// boundaries visits the places between words that are within reach bytes of the start.
-func (s *splitter) boundaries(reach int, visit func(at int, r rank)) {
+// boundaries lists those within reach bytes of the start that no earlier one outranks.
+// So each is the best place to cut a chunk that has to end before the next.
+func (s *splitter) boundaries(reach int) (found []boundary) {
 	rest, spans := s.text.Plain[s.start:s.end], s.text.Spans
 	var whole markup.Span // the last code or link to begin
 	var before rune
+	best := nowhere
 	for at := 0; at <= reach && at < len(rest); {
+		outranked := best >= line && rest[at] == ' ' && at+1 < len(rest) && isPlain(rest[at+1])
+		if outranked || isPlain(rest[at]) && before < utf8.RuneSelf {
+			at, before = at+1, rune(rest[at])
+			continue
+		}
 		r, width := utf8.DecodeRuneInString(rest[at:])
 		end := at
 		if isGap(r) {
@@ -86,11 +88,17 @@ func (s *splitter) boundaries(reach int, visit func(at int, r rank)) {
 			if whole.End > s.start+end {
 				within = whole.Style
 			}
-			visit(at, rankOf(rest[:at], rest[at:end], within))
+			if rank := rankOf(rest[:at], rest[at:end], within); rank >= best {
+				found, best = append(found, boundary{at, rank}), rank
+			}
 		}
 		at, before = max(end, at+width), r
 	}
+	return found
 }
+
+// isPlain reports whether a byte is a whole character, and no white space.
+func isPlain(c byte) bool { return c > ' ' && c < utf8.RuneSelf }
 
 func rankOf(before, gap string, within markup.Style) rank {
 	newlines := strings.Count(gap, "\n")

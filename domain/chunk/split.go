@@ -73,20 +73,28 @@ func (s *splitter) cut() int {
 	if s.Paragraphs && s.midParagraph {
 		reach = s.paragraphEnd(reach)
 	}
-	for {
-		end := s.end
-		if reach < len(rest) {
-			end = s.start + s.boundary(reach)
-		}
-		if end-s.start > reach || s.Fits(s.upTo(end)) {
-			return end
-		}
-		// Markers, escapes and addresses take room too.
-		reach = sort.Search(end-s.start-1, func(n int) bool {
-			return !s.Fits(s.upTo(s.start + runeStart(rest, n+1)))
-		})
-		reach = runeStart(rest, reach)
+	// Markers, escapes and addresses take room too, so what is within reach may still not fit.
+	fits := func(length int) bool { return s.Fits(s.upTo(s.start + length)) }
+	if reach == len(rest) && fits(reach) {
+		return s.end
 	}
+	places := s.boundaries(reach)
+	if fitting := leading(len(places), func(i int) bool { return fits(places[i].at) }); fitting > 0 {
+		return s.start + places[fitting-1].at
+	}
+	if len(places) > 0 {
+		reach = places[0].at - 1
+	}
+	reach = leading(reach, func(n int) bool { return fits(runeStart(rest, n+1)) })
+	return s.start + s.inWord(runeStart(rest, reach))
+}
+
+// leading counts the indexes below n before the first that fails. It tries the last first, since that usually passes.
+func leading(n int, passes func(i int) bool) int {
+	if n == 0 || passes(n-1) {
+		return n
+	}
+	return sort.Search(n-1, func(i int) bool { return !passes(i) })
 }
 
 func runeStart(s string, i int) int {

@@ -5,6 +5,8 @@ import (
 	"unicode"
 )
 
+const discordMarks = "\\*_~`|[]"
+
 var discordURL = strings.NewReplacer("(", "%28", ")", "%29", " ", "%20", "@everyone", "%40everyone", "@here", "%40here", "<", "%3C")
 
 func discordMarkdown(t Text) string {
@@ -48,6 +50,10 @@ func discordEscape(w *writer, words string) {
 	if !w.midLine && strings.IndexByte("#>-", words[0]) >= 0 {
 		w.out.WriteByte('\\')
 	}
+	if !strings.ContainsAny(words, discordMarks+"<@") {
+		w.out.WriteString(words)
+		return
+	}
 	inURL := false // Discord would take a backslash for part of the address
 	for i, r := range words {
 		switch {
@@ -66,7 +72,7 @@ func discordEscape(w *writer, words string) {
 				w.out.WriteString("@" + invisible)
 			}
 			continue
-		case !inURL && strings.ContainsRune("\\*_~`|[]", r):
+		case !inURL && strings.ContainsRune(discordMarks, r):
 			w.out.WriteByte('\\')
 		}
 		w.out.WriteRune(r)

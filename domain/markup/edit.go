@@ -2,6 +2,8 @@ package markup
 
 import (
 	"iter"
+	"slices"
+	"sort"
 	"strings"
 )
 
@@ -26,13 +28,11 @@ func Join(texts ...Text) Text {
 // Slice is Plain[from:to] with its formatting.
 func (t Text) Slice(from, to int) Text {
 	part := Text{Plain: t.Plain[from:to]}
-	for _, span := range t.Spans {
-		if span.Start >= to {
-			break
-		}
+	begun := sort.Search(len(t.Spans), func(i int) bool { return t.Spans[i].Start >= to })
+	for i, span := range t.Spans[:begun] {
 		span.Start, span.End = max(span.Start, from)-from, min(span.End, to)-from
 		if span.Start < span.End {
-			part.Spans = append(part.Spans, span)
+			part.Spans = append(slices.Grow(part.Spans, begun-i), span)
 		}
 	}
 	return part

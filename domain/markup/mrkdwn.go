@@ -95,6 +95,9 @@ func liveMarkers(t Text) (live string) {
 }
 
 func disarm(words, live string) string {
+	if !strings.ContainsAny(words, live) {
+		return words
+	}
 	var out strings.Builder
 	before, inURL := utf8.RuneError, false // an address has to stay as it is
 	for i, r := range words {

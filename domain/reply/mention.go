@@ -16,7 +16,7 @@ type mention struct {
 // inProse reports whether words come before this place on its line.
 func (s *scanner) inProse() bool {
 	text, _ := s.visible.settled(true)
-	return text != "" && !s.stray && !strings.HasSuffix(strings.TrimRight(s.visible.all.String(), " \t"), "\n")
+	return text != "" && !s.stray && !strings.HasSuffix(s.visible.all.String()[:s.visible.filled], "\n")
 }
 
 // isMentioned reports whether a think tag outside any block is a word of the answer, given what follows it.

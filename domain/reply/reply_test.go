@@ -166,6 +166,7 @@ func BenchmarkStreaming(b *testing.B) {
 		{"reasoning", "<think>", "hmm "},
 		{"tags", "", "`a <think></think>"},
 		{"blank", "a\n", " "},
+		{"only-tags", "a", " <final>"},
 		{"tokens", "a", " NO_REPLY"},
 		{"table", "", "|a|b|\n"},
 	} {

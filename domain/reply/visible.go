@@ -17,6 +17,7 @@ type visibleText struct {
 	end    int // of the last finished word that is not the token
 	gapEnd int // of the white space after that
 	word   int // where the unfinished word starts
+	filled int // the length without the spaces and tabs at the end
 }
 
 func isSpace(r rune) bool { return unicode.IsSpace(r) || r == '\uFEFF' }
@@ -27,6 +28,9 @@ func (v *visibleText) write(text string) {
 	offset := v.all.Len()
 	v.all.WriteString(text)
 	all := v.all.String()
+	if kept := strings.TrimRight(text, " \t"); kept != "" {
+		v.filled = offset + len(kept)
+	}
 	for i, r := range text {
 		at := offset + i
 		switch {
