@@ -37,8 +37,10 @@ func (l *loader) readTree() error {
 	if len(l.errors) > 0 {
 		return Invalid(l.errors)
 	}
-	l.root.parent = nil
-	l.root.link()
+	if l.includes > 0 {
+		l.root.parent = nil
+		l.root.link()
+	}
 	return nil
 }
 

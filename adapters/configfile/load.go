@@ -46,6 +46,7 @@ type loader struct {
 	env, localEnv           map[string]string
 	root                    *node
 	includes, includedBytes int
+	substitutedBytes        int
 	shape                   []string // the path being decoded, as knownKeys takes it
 	structs                 map[reflect.Type][]field
 

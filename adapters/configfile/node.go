@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/tailscale/hujson"
-
 	"github.com/openclaw-go/openclaw/adapters/configfile/json5"
 )
 
@@ -26,7 +24,7 @@ type member struct {
 // An origin is where the user wrote a value. It stays the same when a spelling rule moves the value.
 type origin struct {
 	file   *file
-	syntax *hujson.Value
+	syntax *json5.Value
 	slot   slot
 	parent *node
 	step   string // the key or index in the parent
@@ -35,7 +33,7 @@ type origin struct {
 // A slot is the member or element that holds a value. For an included value it is in the including file.
 type slot struct {
 	file   *file
-	holder *hujson.Value
+	holder *json5.Value
 	index  int
 }
 
@@ -48,14 +46,12 @@ func (n *node) place() place {
 	if n == nil || n.syntax == nil {
 		return place{}
 	}
-	return place{n.file, n.syntax.StartOffset}
+	return place{n.file, int(n.syntax.Start)}
 }
 
 func (n *node) keyPlace() place {
-	if n.slot.holder != nil {
-		if object, ok := n.slot.holder.Value.(*hujson.Object); ok {
-			return place{n.slot.file, object.Members[n.slot.index].Name.StartOffset}
-		}
+	if holder := n.slot.holder; holder != nil && holder.Kind == json5.Object {
+		return place{n.slot.file, int(holder.Items[n.slot.index].Head)}
 	}
 	return n.place()
 }
@@ -122,8 +118,10 @@ func (n *node) index(step string) int {
 	if n.is(json5.Object) {
 		return slices.IndexFunc(n.members, func(m member) bool { return m.key == step })
 	}
-	if i, err := strconv.Atoi(step); err == nil && n.is(json5.Array) && i < len(n.members) {
-		return i
+	if n.is(json5.Array) {
+		if i, err := strconv.Atoi(step); err == nil && i < len(n.members) {
+			return i
+		}
 	}
 	return -1
 }
