@@ -30,6 +30,8 @@ type DraftThought struct {
 	Signature string
 	Redacted  string
 	text      strings.Builder
+	// signed is the rest of a signature that comes in pieces.
+	signed strings.Builder
 }
 
 // DraftCall is a tool call being written.
@@ -49,6 +51,9 @@ func (d *Draft) Say(text string) { d.extend(&d.text, text, llm.Delta{Text: text}
 func (d *Draft) Think(t *DraftThought, text string) {
 	d.extend(&t.text, text, llm.Delta{Reasoning: text})
 }
+
+// Sign adds to a thought's signature.
+func (d *Draft) Sign(t *DraftThought, text string) { d.extend(&t.signed, text, llm.Delta{}) }
 
 // Argue adds to a call's arguments.
 func (d *Draft) Argue(c *DraftCall, text string) { d.extend(&c.arguments, text, llm.Delta{}) }
@@ -79,21 +84,27 @@ func (d *Draft) extend(to *strings.Builder, piece string, delta llm.Delta) {
 	if piece == "" {
 		return
 	}
-	if d.size += len(piece); !d.oversized() {
+	if d.size += len(piece); d.excess() == nil {
 		to.WriteString(piece)
 		d.onDelta(delta)
 	}
 }
 
-func (d *Draft) oversized() bool {
-	return d.size > maxAnswerBytes || len(d.Calls)+len(d.Thoughts) > maxAnswerBlocks
+func (d *Draft) excess() error {
+	switch {
+	case d.size > maxAnswerBytes:
+		return tooLarge("it is over the limit of %d MB", maxAnswerBytes>>20)
+	case len(d.Calls)+len(d.Thoughts) > maxAnswerBlocks:
+		return tooLarge("it has over %d tool calls and blocks of reasoning", maxAnswerBlocks)
+	}
+	return nil
 }
 
 // answer closes a draft whose stream has come to its end.
 func (d *Draft) answer() (llm.Answer, error) {
 	a := llm.Answer{ID: d.ID, Text: d.text.String(), Stop: llm.Done, Usage: d.Usage}
 	for _, t := range d.Thoughts {
-		a.Thoughts = append(a.Thoughts, llm.Thought{Text: t.text.String(), Signature: t.Signature, Redacted: t.Redacted})
+		a.Thoughts = append(a.Thoughts, llm.Thought{Text: t.text.String(), Signature: t.Signature + t.signed.String(), Redacted: t.Redacted})
 	}
 	switch {
 	case d.Declined && a.Text == "":

@@ -1,10 +1,8 @@
 package model
 
 import (
-	"bufio"
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -14,19 +12,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tmaxmax/go-sse"
-
 	"github.com/openclaw-go/openclaw/domain/config"
 	"github.com/openclaw-go/openclaw/domain/llm"
 )
 
 const (
-	maxAnswerBytes  = 16 << 20
-	maxAnswerBlocks = 1024
-	maxEventBytes   = 2 * maxAnswerBytes
-	maxStreamBytes  = 1 << 30 // a token of 4 bytes comes in an event of 250
-	maxErrorBytes   = 64 << 10
-	drainTime       = 2 * time.Second
+	maxErrorBytes = 64 << 10
+	drainTime     = 2 * time.Second
 )
 
 // httpClient sets no limit on a call's time: the run's watchdog does.
@@ -97,7 +89,7 @@ func (e Endpoint) exchange(ctx context.Context, header http.Header, body []byte,
 		text, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBytes)) // the status says enough without it
 		return Classify(response.StatusCode, response.Header, text)
 	}
-	return read(response, draft, decoder)
+	return read(response.Body, draft, decoder)
 }
 
 func (e Endpoint) send(ctx context.Context, header http.Header, body []byte) (*http.Response, error) {
@@ -148,71 +140,4 @@ func drain(body io.ReadCloser, hangUp func()) {
 	_, _ = io.CopyN(io.Discard, body, maxErrorBytes)
 	body.Close()
 	hangUp()
-}
-
-func read(response *http.Response, draft *Draft, decoder Decoder) error {
-	limited := &io.LimitedReader{R: response.Body, N: maxStreamBytes}
-	body := bufio.NewReaderSize(limited, 16)
-	var err error
-	switch firstByte(body) { // servers get Content-Type wrong both ways
-	case '<':
-		return &llm.Failure{Fault: llm.Invalid, Detail: "the server sent a web page; check baseUrl"}
-	case '{':
-		limited.N = maxEventBytes
-		err = readWhole(body, decoder)
-	default:
-		err = readEvents(body, draft, decoder)
-	}
-	if draft.oversized() || limited.N == 0 || errors.Is(err, bufio.ErrTooLong) {
-		return &llm.Failure{Fault: llm.Invalid, Detail: "the answer is too large"}
-	}
-	return err
-}
-
-// firstByte skips white space, with which some routers keep a connection open.
-func firstByte(r *bufio.Reader) byte {
-	for {
-		next, err := r.Peek(1)
-		if err != nil {
-			return 0
-		}
-		if next[0] > ' ' {
-			return next[0]
-		}
-		_, _ = r.Discard(1)
-	}
-}
-
-func readWhole(body io.Reader, decoder Decoder) error {
-	data, err := io.ReadAll(body)
-	if err != nil {
-		return err
-	}
-	return decoder.Whole(data)
-}
-
-func readEvents(body io.Reader, draft *Draft, decoder Decoder) error {
-	cause := io.ErrUnexpectedEOF
-	ended := io.MultiReader(body, strings.NewReader("\n\n")) // some servers leave the last event open
-	for event, err := range sse.Read(ended, &sse.ReadConfig{MaxEventSize: maxEventBytes}) {
-		if err != nil {
-			cause = err
-			break
-		}
-		if event.Data == "" || event.Type == "ping" {
-			continue
-		}
-		last, err := decoder.Event([]byte(event.Data))
-		if _, cut := errors.AsType[*json.SyntaxError](err); cut {
-			cause = err
-			break
-		}
-		if err != nil || last || draft.oversized() {
-			return err
-		}
-	}
-	if draft.Stop != "" && !errors.Is(cause, bufio.ErrTooLong) {
-		return nil // only the usage or the end mark is missing
-	}
-	return fmt.Errorf("the stream broke: %w", cause)
 }

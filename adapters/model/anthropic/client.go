@@ -149,12 +149,9 @@ func (d *decoder) add(index int, delta piece) {
 	case block == nil:
 	case block.call != nil:
 		d.Argue(block.call, delta.PartialJSON)
-	case delta.Signature != "":
-		d.Think(block.thought, delta.Thinking)
-		block.thought.Signature += delta.Signature
-		d.Progress(len(delta.Signature))
 	default:
 		d.Think(block.thought, delta.Thinking)
+		d.Sign(block.thought, delta.Signature)
 	}
 }
 

@@ -7,6 +7,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/openclaw-go/openclaw/adapters/model"
 	"github.com/openclaw-go/openclaw/domain/config"
@@ -65,17 +67,29 @@ type content struct{ text, thinking string }
 
 func (c *content) UnmarshalJSON(data []byte) error {
 	if data[0] != '[' {
-		return json.Unmarshal(data, &c.text)
+		return unquote(data, &c.text)
 	}
 	var parts []struct {
 		Text     string
 		Thinking content
 	}
 	err := json.Unmarshal(data, &parts)
+	var text, thinking strings.Builder
 	for _, p := range parts {
-		c.text, c.thinking = c.text+p.Text, c.thinking+p.Thinking.text
+		text.WriteString(p.Text)
+		thinking.WriteString(p.Thinking.text)
 	}
+	c.text, c.thinking = text.String(), thinking.String()
 	return err
+}
+
+// unquote spares most pieces a second run of the decoder, which has already found them valid.
+func unquote(data []byte, into *string) error {
+	if data[0] != '"' || bytes.IndexByte(data, '\\') >= 0 || !utf8.Valid(data) {
+		return json.Unmarshal(data, into)
+	}
+	*into = string(data[1 : len(data)-1])
+	return nil
 }
 
 // arguments is JSON in a string or, from some local servers, the object itself.
@@ -86,7 +100,7 @@ func (a *arguments) UnmarshalJSON(data []byte) error {
 		*a = arguments(data)
 		return nil
 	}
-	return json.Unmarshal(data, (*string)(a))
+	return unquote(data, (*string)(a))
 }
 
 type usage struct {
@@ -212,6 +226,6 @@ func (piece callDelta) follows(call *model.DraftCall) bool {
 	case piece.ID != "":
 		return piece.ID != call.ID
 	default:
-		return piece.Function.Arguments != "" && call.Whole()
+		return strings.HasPrefix(strings.TrimSpace(string(piece.Function.Arguments)), "{") && call.Whole()
 	}
 }

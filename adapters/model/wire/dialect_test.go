@@ -40,6 +40,9 @@ func TestDialects(t *testing.T) {
 		"CRLF, comments and an open last event": {api: chat,
 			response: ": wait\r\n\r\ndata:" + hi + "\r\n\r\ndata: [DONE]",
 			want:     llm.Answer{Text: "hi", Stop: llm.Done}},
+		"a byte order mark, CR, a ping and data on two lines": {api: chat,
+			response: "\uFEFFdata: {\rdata: " + hi[1:] + "\r\revent: ping\ndata: alive\n\n" + events("[DONE]"),
+			want:     llm.Answer{Text: "hi", Stop: llm.Done}},
 		"no end mark": {api: chat, response: events(hi, finish("stop")), want: llm.Answer{Text: "hi", Stop: llm.Done}},
 		"cut after the reason to stop": {api: chat,
 			response: events(hi, finish("stop")) + `data: {"usa`, want: llm.Answer{Text: "hi", Stop: llm.Done}},
@@ -106,14 +109,35 @@ func TestSizeOfAnAnswer(t *testing.T) {
 	if err != nil || answer.Text != text {
 		t.Errorf("got %d bytes, %v", len(answer.Text), err)
 	}
+}
 
-	endless := serve(t, llm.OpenAICompletions, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		for event, err := events(delta(`{"content":"`+text[:32<<10]+`"}`)), error(nil); err == nil; {
-			_, err = io.WriteString(w, event)
-		}
-	}))
-	_, err = endless.ask(t, "hi")
-	wantFault(t, err, llm.Invalid, "too large")
+func TestEndlessResponses(t *testing.T) {
+	const chat, messages = llm.OpenAICompletions, llm.AnthropicMessages
+	const long, idle = "too large: it is over the limit of 16 MB", "over 32 MB without finishing"
+	piece := strings.Repeat("x", 32<<10)
+	for name, test := range map[string]struct {
+		api                llm.API
+		head, unit, detail string
+	}{
+		"text":      {chat, "", events(delta(`{"content":"` + piece + `"}`)), long},
+		"arguments": {chat, "", events(delta(`{"tool_calls":[{"function":{"name":"f","arguments":"` + piece + `"}}]}`)), long},
+		"signature": {messages, events(`{"type":"content_block_start","content_block":{"type":"thinking"}}`),
+			events(`{"type":"content_block_delta","delta":{"signature":"` + piece + `"}}`), long},
+		"calls":        {chat, "", events(delta(`{"tool_calls":[{"function":{"name":"f","arguments":"{}"}}]}`)), "over 1024 tool calls"},
+		"one line":     {chat, "data: ", piece, idle},
+		"one event":    {chat, "", "data: " + piece + "\n", idle},
+		"comments":     {chat, events(finish("stop")), ": " + piece + "\n\n", idle},
+		"not streamed": {chat, `{"id":"`, piece, idle},
+	} {
+		t.Run(name, func(t *testing.T) {
+			_, err := serve(t, test.api, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+				for _, err := io.WriteString(w, test.head); err == nil; {
+					_, err = io.WriteString(w, test.unit)
+				}
+			})).ask(t, "hi")
+			wantFault(t, err, llm.Invalid, test.detail)
+		})
+	}
 }
 
 func BenchmarkStream(b *testing.B) {
