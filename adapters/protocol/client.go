@@ -123,7 +123,14 @@ func (c *Client) Request(ctx context.Context, method string, params json.RawMess
 		delete(c.waiting, id)
 	}()
 
-	if err := wsjson.Write(ctx, c.socket, Frame{Type: RequestFrame, ID: id, Method: method, Params: params}); err != nil {
+	request, err := json.Marshal(Frame{Type: RequestFrame, ID: id, Method: method, Params: params})
+	if err != nil {
+		return nil, err
+	}
+	if len(request) > MaxPayload { // the gateway would hang up on the other calls too
+		return nil, FrameTooLarge(MaxPayload)
+	}
+	if err := c.socket.Write(ctx, websocket.MessageText, request); err != nil {
 		return nil, err
 	}
 	for {

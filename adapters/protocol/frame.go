@@ -2,7 +2,10 @@
 // and a client that speaks it. docs/protocol.md describes it for clients in other languages.
 package protocol
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"fmt"
+)
 
 // Version is the only version that we speak.
 const Version = 4
@@ -91,4 +94,9 @@ type Done struct {
 // Subscribed is the result of a subscription.
 type Subscribed struct {
 	Subscribed bool `json:"subscribed"`
+}
+
+// FrameTooLarge is the refusal of a frame of more than limit bytes.
+func FrameTooLarge(limit int) error {
+	return fmt.Errorf("the frame is over the limit of %d bytes", limit)
 }

@@ -100,6 +100,25 @@ func TestHandshake(t *testing.T) {
 	g.has(known.read(), "invalid chat.send params")
 }
 
+func TestSizeOfAFrame(t *testing.T) {
+	g := start(t, "")
+	padded := func(size int) string {
+		const frame = `{"type":"req","id":"1","method":"no.such"}`
+		return frame + strings.Repeat(" ", size-len(frame))
+	}
+	r := g.raw()
+	r.signIn()
+	r.write(padded(25 << 20))
+	g.has(r.read(), "unknown method")
+	r.write(padded(40 << 20))
+	_, _, err := r.conn.Read(g.ctx)
+	g.has(err, "StatusMessageTooBig", "over the limit of 26214400 bytes")
+
+	c := g.connect()
+	c.has(refusal(c, protocol.ChatSend, protocol.SendParams{Attachments: []protocol.Upload{{Content: make([]byte, 19<<20)}}}), "over the limit of 26214400 bytes")
+	c.same(c.turn("#still").Message.Text(), "re #still")
+}
+
 func TestEveryMethodSurvivesEmptyParams(t *testing.T) {
 	c := start(t, "").connect()
 	for _, method := range c.conn.Hello.Features.Methods {

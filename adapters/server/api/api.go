@@ -60,9 +60,13 @@ func readJSON(w http.ResponseWriter, r *http.Request, limit int, into any) error
 	// Once the body is in, a deadline would only end the request's context.
 	deadline := http.NewResponseController(w)
 	_ = deadline.SetReadDeadline(time.Now().Add(transferPatience))
+	tooLarge := statusError{fmt.Errorf("the body is over the limit of %d bytes", limit), http.StatusRequestEntityTooLarge}
+	if r.ContentLength > int64(limit) {
+		return tooLarge
+	}
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, int64(limit)))
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
-		return statusError{fmt.Errorf("the body is over the limit of %d bytes", limit), http.StatusRequestEntityTooLarge}
+		return tooLarge
 	} else if err != nil {
 		return err
 	}

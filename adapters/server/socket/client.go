@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
 	"sync"
 	"time"
 
@@ -42,9 +43,29 @@ type client struct {
 }
 
 func newClient(ctx context.Context, conn *websocket.Conn) *client {
+	conn.SetReadLimit(-1) // read has its own
 	c := &client{conn: conn, wake: make(chan struct{}, 1)}
 	c.life, c.hangUp = context.WithCancel(ctx)
 	return c
+}
+
+// read takes the next frame, or closes the connection with the reason why not.
+func (c *client) read(ctx context.Context, limit int, into *protocol.Frame) error {
+	_, frame, err := c.conn.Reader(ctx)
+	if err != nil {
+		return err
+	}
+	text, err := io.ReadAll(io.LimitReader(frame, int64(limit)+1))
+	if err != nil {
+		return err
+	}
+	if len(text) > limit {
+		err = protocol.FrameTooLarge(limit)
+		_ = c.conn.Close(websocket.StatusMessageTooBig, err.Error()) // it may have gone
+	} else if err = json.Unmarshal(text, into); err != nil {
+		_ = c.conn.Close(websocket.StatusInvalidFramePayloadData, "the frame is not the protocol's JSON")
+	}
+	return err
 }
 
 func (c *client) send(frame []byte) {

@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"github.com/coder/websocket"
-	"github.com/coder/websocket/wsjson"
 
 	"github.com/openclaw-go/openclaw/adapters/engine"
 	"github.com/openclaw-go/openclaw/adapters/host"
@@ -78,7 +77,6 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		if err == nil {
 			defer leave()
 			c.device = deviceToken
-			conn.SetReadLimit(protocol.MaxPayload)
 			s.converse(c, response(connect.ID, s.hello(params, deviceToken), nil))
 			return
 		}
@@ -92,10 +90,9 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func greet(c *client) (connect protocol.Frame, params protocol.ConnectParams, nonce string, err error) {
 	ctx, cancel := context.WithTimeout(c.life, connectPatience)
 	defer cancel()
-	c.conn.SetReadLimit(connectBytes)
 	nonce = rand.Text()
 	if err = c.conn.Write(ctx, websocket.MessageText, notice(protocol.ChallengeEvent, protocol.Challenge{Nonce: nonce, TS: now()})); err == nil {
-		err = wsjson.Read(ctx, c.conn, &connect)
+		err = c.read(ctx, connectBytes, &connect)
 	}
 	if err == nil && connect.Method != string(protocol.Connect) {
 		err = errors.ErrUnsupported
@@ -178,7 +175,7 @@ func (s *Server) converse(c *client, hello []byte) {
 	places := make(chan struct{}, requestsAtOnce)
 	for {
 		var f protocol.Frame
-		if wsjson.Read(c.life, c.conn, &f) != nil {
+		if c.read(c.life, protocol.MaxPayload, &f) != nil {
 			return
 		}
 		m, known := s.methods()[f.Method]

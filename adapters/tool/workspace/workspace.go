@@ -37,7 +37,7 @@ func Locate(dir, path string) (File, error) {
 	case strings.TrimSpace(path) == "":
 		return File{}, errors.New("path is required")
 	case len(path) > longestPath:
-		return File{}, errors.New("path is too long")
+		return File{}, fmt.Errorf("path is too long: the limit is %d bytes", longestPath)
 	}
 	f := File{dir: dir, written: path}
 	if rest, inHome := strings.CutPrefix(path, "~/"); inHome {
