@@ -24,12 +24,14 @@ type file struct {
 	syntax *json5.Value
 }
 
-// A stamp tells whether a file has changed. It is zero for one that cannot be read.
+// A stamp tells whether a file has changed. It is zero for one that does not exist.
 type stamp [sha256.Size]byte
 
 func stampOf(data []byte, err error) stamp {
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
 		return stamp{}
+	} else if err != nil {
+		data = []byte(err.Error())
 	}
 	return sha256.Sum256(data)
 }

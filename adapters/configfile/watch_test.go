@@ -61,6 +61,13 @@ func TestWatchFollowsNewIncludesAndVariables(t *testing.T) {
 	await("token fresh")
 }
 
+func TestWatchReportsANewFileThatIsTooLarge(t *testing.T) {
+	p := home(t, "{}", "next", strings.Repeat("#", 1<<20+1))
+	await := watch(t, p)
+	same(t, os.Rename(filepath.Join(p.StateDir, "next"), filepath.Join(p.StateDir, ".env")), nil)
+	await("larger than 1 MiB")
+}
+
 func TestWatchFindsAFolderMadeLaterAndFollowsLinks(t *testing.T) {
 	p := must(Locate(lookup("HOME=" + t.TempDir())))
 	await := watch(t, p)

@@ -226,6 +226,17 @@ func TestOverHTTP(t *testing.T) {
 	}
 }
 
+func TestAMessageThatIsTooLarge(t *testing.T) {
+	web := httptest.NewServer(sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return fakemcp.New() }, &sdk.StreamableHTTPOptions{JSONResponse: true}))
+	t.Cleanup(web.Close)
+	for name, server := range map[string]config.MCPServer{"program": fake(), "web": {URL: config.Endpoint(web.URL)}} {
+		t.Run(name, func(t *testing.T) {
+			b := with(t, server)
+			b.has(b.run("s__echo", fmt.Sprintf(`{"text":"x","times":%d}`, 16<<20)).Content, "more than 16 MB")
+		})
+	}
+}
+
 func TestNamesAreDistinctAndAcceptable(t *testing.T) {
 	acceptable := regexp.MustCompile(`^[A-Za-z][\w-]{3,63}$`)
 	word := rapid.OneOf(rapid.StringMatching(`[aA_.1é]{0,4}`), rapid.StringMatching(`a{28}[_b]{0,40}`))

@@ -28,6 +28,8 @@ const (
 	lastWords = 500 * time.Millisecond
 )
 
+var errTooLarge = fmt.Errorf("it sent a message of more than %d MB", largestMessage>>20)
+
 // runProgram is connect over a program's standard input and output.
 func (s *server) runProgram(ctx context.Context) error {
 	theirInput, input, err := os.Pipe()
@@ -101,7 +103,7 @@ func onlyMessages(output io.ReadCloser) io.ReadCloser {
 			}
 		}
 		if errors.Is(lines.Err(), bufio.ErrTooLong) {
-			sink.CloseWithError(fmt.Errorf("it sent a message of more than %d MB", largestMessage>>20))
+			sink.CloseWithError(errTooLarge)
 		}
 		_ = sink.Close() // never fails, and keeps an earlier error
 	}()
@@ -122,7 +124,18 @@ func (h withHeaders) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	response, err := http.DefaultTransport.RoundTrip(request)
 	if err == nil && !strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") { // the SDK bounds each event
-		response.Body = http.MaxBytesReader(nil, response.Body, largestMessage)
+		response.Body = bounded{http.MaxBytesReader(nil, response.Body, largestMessage)}
 	}
 	return response, err
+}
+
+// bounded rewords http.MaxBytesReader's error, which speaks of a request and names no limit.
+type bounded struct{ io.ReadCloser }
+
+func (b bounded) Read(into []byte) (int, error) {
+	n, err := b.ReadCloser.Read(into)
+	if _, over := errors.AsType[*http.MaxBytesError](err); over {
+		err = errTooLarge
+	}
+	return n, err
 }
