@@ -48,6 +48,7 @@ var measurements = []measurement{
 	{"channels", "Each channel", (*bench).channels},
 	{"bindings", "Many bindings", (*bench).bindings},
 	{"commands", "Commands", (*bench).commands},
+	{"limits", "Past each limit", (*bench).limits},
 	{"soak", "A soak", (*bench).soak},
 }
 
