@@ -155,7 +155,7 @@ func Exists(dir string) bool {
 		exists(vfs.Default, vfs.Default.PathJoin(dir, storeFolder))
 }
 
-// Close ends followers, waits for an open Tx and for what was committed, and
+// Close ends every Await, waits for an open Tx and for what was committed, and
 // releases the folder. Later calls on the log return ErrClosed.
 func (l *Log) Close() error { return l.close() }
 

@@ -137,13 +137,10 @@ func TestNothingShowsBeforeItsSync(t *testing.T) {
 
 	syncedWhenSeen := make(chan Seq, 3)
 	go func() {
-		for r, err := range l.Follow(t.Context(), writers-1) {
-			if err != nil {
-				t.Error(err)
-			}
-			syncedWhenSeen <- min(r.Seq, l.Synced())
-			return
+		if err := l.Await(t.Context(), writers-1); err != nil {
+			t.Error(err)
 		}
+		syncedWhenSeen <- l.Synced()
 	}()
 	go func() {
 		for _, err := range l.Rows(nil) {
@@ -178,15 +175,13 @@ func TestNothingShowsBeforeItsSync(t *testing.T) {
 	}
 }
 
-func TestCloseEndsFollowers(t *testing.T) {
+func TestCloseEndsAnAwait(t *testing.T) {
 	l := openAt(t, vfs.NewMem(), testDir)
-	appendEntries(t, l, 1)
-	var last error
-	for _, last = range l.Follow(t.Context(), 0) {
-		ok(t, l.Close())
-	}
-	if !errors.Is(last, ErrClosed) {
-		t.Fatal(last)
+	ended := make(chan error)
+	go func() { ended <- l.Await(t.Context(), 0) }()
+	ok(t, l.Close())
+	if err := <-ended; !errors.Is(err, ErrClosed) {
+		t.Fatal(err)
 	}
 }
 

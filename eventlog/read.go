@@ -1,7 +1,6 @@
 package eventlog
 
 import (
-	"context"
 	"iter"
 
 	"github.com/cockroachdb/pebble/v2"
@@ -46,30 +45,6 @@ func (l *Log) ReadSpan(span Span) iter.Seq2[Record, error] { return l.pages(span
 // cost only their index entry.
 func (l *Log) ReadStream(stream Stream, span Span) iter.Seq2[Record, error] {
 	return l.pages(span, func(p *pager, c *cursor) error { return p.fillFromStream(c, stream) })
-}
-
-// Follow yields the records past after, and waits for more until ctx ends or the log stops.
-func (l *Log) Follow(ctx context.Context, after Seq) iter.Seq2[Record, error] {
-	return func(yield func(Record, error) bool) {
-		for last := after; ; {
-			if err := l.Await(ctx, last); err != nil {
-				yield(Record{}, err)
-				return
-			}
-			for r, err := range l.Read(last) {
-				if err == nil {
-					err = ctx.Err()
-				}
-				if err != nil {
-					yield(Record{}, err)
-					return
-				}
-				if last = r.Seq; !yield(r, nil) {
-					return
-				}
-			}
-		}
-	}
 }
 
 // Pages start small, because many readers stop after a few records.

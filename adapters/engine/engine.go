@@ -235,6 +235,12 @@ func (e *Engine) View(look func(*state.State)) {
 	look(e.state)
 }
 
+// Backlog is the work that is not done yet.
+func (e *Engine) Backlog() (backlog state.Backlog) {
+	e.View(func(s *state.State) { backlog = s.Backlog() })
+	return backlog
+}
+
 // Exclusive runs a change to the stored rows or bodies while nothing is decided, and then reads the state anew.
 // A change that fails may have left the rows half made, so nothing is decided after one.
 func (e *Engine) Exclusive(ctx context.Context, change func(context.Context) error) error {

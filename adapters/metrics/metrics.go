@@ -2,6 +2,7 @@
 package metrics
 
 import (
+	"cmp"
 	"net/http"
 	"strings"
 	"time"
@@ -13,7 +14,6 @@ import (
 
 	"github.com/openclaw-go/openclaw/adapters/engine"
 	"github.com/openclaw-go/openclaw/domain/event"
-	"github.com/openclaw-go/openclaw/domain/state"
 	"github.com/openclaw-go/openclaw/eventlog"
 	"github.com/openclaw-go/openclaw/projections/journal"
 )
@@ -132,23 +132,11 @@ func (g gauges) Collect(out chan<- prometheus.Metric) {
 	gauge := func(name, help string, value float64, labels prometheus.Labels) {
 		out <- prometheus.MustNewConstMetric(prometheus.NewDesc(namespace+"_"+name, help, nil, labels), prometheus.GaugeValue, value)
 	}
-	now := event.Time(time.Now().UnixMilli())
-	runs, queued, chunks, oldest := 0, 0, 0, now
-	g.engine.View(func(s *state.State) {
-		runs = s.Runs()
-		for _, session := range s.BusySessions() {
-			queued += len(session.Queue) + len(session.Held)
-		}
-		for _, outbox := range s.OpenOutboxes() {
-			if chunks += len(outbox.Chunks); len(outbox.Chunks) > 0 {
-				oldest = min(oldest, outbox.Chunks[0].Since)
-			}
-		}
-	})
-	gauge("runs_active", "Runs under way.", float64(runs), nil)
-	gauge("queue_depth", "Turns that are held or queued.", float64(queued), nil)
-	gauge("outbox_chunks", "Chunks that wait for a receipt.", float64(chunks), nil)
-	gauge("outbox_age_seconds", "Age of the oldest of them.", float64(now-oldest)/1000, nil)
+	now, backlog := event.Time(time.Now().UnixMilli()), g.engine.Backlog()
+	gauge("runs_active", "Runs under way.", float64(backlog.Runs), nil)
+	gauge("queue_depth", "Turns that are held or queued.", float64(backlog.Turns), nil)
+	gauge("outbox_chunks", "Chunks that wait for a receipt.", float64(backlog.Chunks), nil)
+	gauge("outbox_age_seconds", "Age of the oldest of them.", float64(now-cmp.Or(backlog.OldestChunk, now))/1000, nil)
 	gauge("log_position", "Number of the last synced event.", float64(g.engine.Log.Synced()), nil)
 	gauge("projection_lag_seconds", "How far the session files trail the log.", g.projectionLag().Seconds(), nil)
 	for _, account := range g.engine.Accounts() {

@@ -162,6 +162,29 @@ func (s *State) OpenOutboxes() []*Outbox {
 	return sorted(s.outboxes, func(o *Outbox) bool { return !o.empty() })
 }
 
+// Backlog is the work that is not done yet.
+type Backlog struct {
+	Runs int
+	// Turns are held or queued, and Chunks wait for a receipt.
+	Turns, Chunks int
+	// OldestChunk is 0 if there is none.
+	OldestChunk event.Time
+}
+
+// Backlog counts it.
+func (s *State) Backlog() Backlog {
+	b := Backlog{Runs: s.running}
+	for _, session := range s.sessions {
+		b.Turns += len(session.Queue) + len(session.Held)
+	}
+	for _, outbox := range s.outboxes {
+		if b.Chunks += len(outbox.Chunks); len(outbox.Chunks) > 0 && (b.OldestChunk == 0 || outbox.Chunks[0].Since < b.OldestChunk) {
+			b.OldestChunk = outbox.Chunks[0].Since
+		}
+	}
+	return b
+}
+
 func sorted[Row any](rows map[event.Stream]*Row, keep func(*Row) bool) []*Row {
 	var streams []event.Stream
 	for stream, row := range rows {

@@ -139,15 +139,6 @@ func (p *Projector) await(ctx context.Context, scanned event.Seq, pause time.Dur
 	return true
 }
 
-// Flush brings every file up to date now. Its error also has a *SetAsideError for each file that it set aside.
-func (p *Projector) Flush(ctx context.Context) error {
-	notices, err := p.FlushBy(ctx, time.Time{})
-	for _, notice := range notices {
-		err = errors.Join(err, notice)
-	}
-	return err
-}
-
 // FlushBy writes all that new events have changed, and looks for missing files until a deadline, if that is set.
 // The rest of that sweep is left to Run, also after a restart. It lists the files that it set aside.
 func (p *Projector) FlushBy(ctx context.Context, deadline time.Time) ([]*SetAsideError, error) {

@@ -2,7 +2,6 @@ package sessionfiles
 
 import (
 	"context"
-	"errors"
 	"flag"
 	"fmt"
 	"maps"
@@ -159,8 +158,10 @@ func TestWhatOthersWroteIsSetAside(t *testing.T) {
 			w.write(path, theirs)
 			w.turn(mainKey, "two")
 
-			aside, ok := errors.AsType[*SetAsideError](w.p.Flush(t.Context()))
-			w.same("reported", true, ok)
+			reported, err := w.p.FlushBy(t.Context(), time.Time{})
+			w.must(err)
+			w.same("files reported", 1, len(reported))
+			aside := reported[0]
 			w.same("what was kept", theirs, w.read(aside.KeptAs))
 			w.input(event.Stream{}, 0, &event.GatewayStopped{})
 			w.touch(filepath.Dir(path))

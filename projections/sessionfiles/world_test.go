@@ -108,7 +108,9 @@ func (w *world) crash() {
 
 func (w *world) flush() {
 	w.t.Helper()
-	w.must(w.p.Flush(context.Background()))
+	setAside, err := w.p.FlushBy(context.Background(), time.Time{})
+	w.must(err)
+	w.same("files set aside", 0, len(setAside))
 }
 
 func (w *world) batch(inputs func()) {

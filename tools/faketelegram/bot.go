@@ -96,11 +96,6 @@ func (b *Bot) AwaitCalls(ctx context.Context, method string, n int) (calls []Cal
 	return calls, err
 }
 
-// AwaitConfirmed waits until an offset has passed every update.
-func (b *Bot) AwaitConfirmed(ctx context.Context) error {
-	return b.Await(ctx, func() bool { return b.Pending() == 0 })
-}
-
 // Messages lists the bot's messages that a chat shows, oldest first.
 func (b *Bot) Messages(chat int64) (shown []Message) {
 	b.mu.Lock()

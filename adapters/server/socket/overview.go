@@ -92,19 +92,11 @@ func (s *Server) health(r request, _ protocol.None) (protocol.HealthReport, erro
 }
 
 func (s *Server) status() protocol.StatusReport {
-	report := protocol.StatusReport{
+	backlog := s.engine.Backlog()
+	return protocol.StatusReport{
 		RuntimeVersion: s.host.Version, UptimeMs: time.Since(s.started).Milliseconds(), Events: uint64(s.host.Synced()), Clients: s.hub.count(),
+		Runs: backlog.Runs, Queued: backlog.Turns, Outbox: backlog.Chunks,
 	}
-	s.engine.View(func(current *state.State) {
-		report.Runs = current.Runs()
-		for _, session := range current.BusySessions() {
-			report.Queued += len(session.Queue) + len(session.Held)
-		}
-		for _, outbox := range current.OpenOutboxes() {
-			report.Outbox += len(outbox.Chunks)
-		}
-	})
-	return report
 }
 
 func (s *Server) presence() []protocol.Presence {
