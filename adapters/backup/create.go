@@ -172,6 +172,8 @@ func (c *Created) write(ctx context.Context, h *host.Host, verify bool, progress
 		if asset.Kind == Log {
 			asset.SourcePath = filepath.Join(h.StagingDir(), "log")
 			err = h.Log.Snapshot(asset.SourcePath)
+			size, _ := h.Log.DiskUsage() // only for the progress
+			w.meter.total = int64(size.Store + size.Blobs)
 		}
 		if err == nil {
 			err = w.addAsset(asset)

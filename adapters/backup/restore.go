@@ -89,7 +89,7 @@ func Restore(ctx context.Context, env host.Environment, o RestoreOptions, progre
 	if err == nil && r.manifest.hasLog() {
 		err = r.park(ctx)
 	}
-	if err = cmp.Or(err, ctx.Err()); err != nil || o.DryRun {
+	if err = cmp.Or(context.Cause(ctx), err); err != nil || o.DryRun {
 		return r.Restored, err
 	}
 	if err := r.carryOut(steps, unlock); err != nil {

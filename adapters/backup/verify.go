@@ -72,7 +72,7 @@ func check(ctx context.Context, archive, dir string, all bool, progress func(don
 		report, err = verifyLog(ctx, filepath.Join(dir, logFolder), progress)
 	}
 	if _, isOurs := errors.AsType[*fs.PathError](err); isOurs || ctx.Err() != nil {
-		return Verified{}, cmp.Or(err, ctx.Err())
+		return Verified{}, cmp.Or(context.Cause(ctx), err)
 	} else if err != nil {
 		return Verified{}, fmt.Errorf("%s is not a sound backup: %w", archive, err)
 	}

@@ -58,7 +58,7 @@ func (m *meter) Write(data []byte) (int, error) {
 	const step = 1 << 20
 	before := m.done
 	if m.done += int64(len(data)); m.done/step != before/step {
-		m.progress(m.done, m.total)
+		m.progress(min(m.done, m.total), m.total)
 	}
 	return len(data), m.ctx.Err()
 }

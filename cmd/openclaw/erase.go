@@ -41,7 +41,7 @@ func eraseCommand(a *app) *cobra.Command {
 				return jsonOrLines(w, asJSON, done, erasedLines(done)...)
 			})
 			if cause := context.Cause(cmd.Context()); err != nil && cause != nil && !request.DryRun {
-				return fmt.Errorf("%w; if the erasure had begun, it cannot be taken back: run the command again to finish it", cause)
+				return fmt.Errorf("%w; if the erasure had begun, it cannot be taken back, and `openclaw log verify` finishes it", cause)
 			}
 			return err
 		},
