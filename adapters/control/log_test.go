@@ -5,9 +5,15 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 
+	"github.com/openclaw-go/openclaw/adapters/configfile"
+	"github.com/openclaw-go/openclaw/adapters/engine"
+	"github.com/openclaw-go/openclaw/domain/event"
+	"github.com/openclaw-go/openclaw/domain/state"
 	"github.com/openclaw-go/openclaw/projections/sessionfiles"
+	"github.com/openclaw-go/openclaw/projections/statestore"
 	"github.com/openclaw-go/openclaw/tools/loggen"
 )
 
@@ -36,6 +42,35 @@ func TestRebuildMendsTheTranscriptThatVerifyLogNames(t *testing.T) {
 
 	wantAll(t, ask(r, VerifyLog, "")[0].Problem, path, "openclaw rebuild")
 	if rebuilt, after := ask(r, Rebuild, struct{}{})[0], ask(r, VerifyLog, "")[0]; len(rebuilt.Files.SetAside) != 1 || !after.OK {
+		t.Errorf("%+v, and then %+v", rebuilt, after)
+	}
+}
+
+func TestAGatewayHoldsMessagesUpForARebuildOnlyIfARowIsWrong(t *testing.T) {
+	r := record(t, "")
+	r.turns("one")
+	r.must(r.Flush())
+	loaded, err := configfile.Load(r.host.Paths, nil)
+	r.must(err)
+	gateway, err := r.host.Serve(loaded, nil)
+	r.must(err)
+
+	// This would wait for ever if the rebuild kept the engine from deciding.
+	send := sync.OnceFunc(func() {
+		_, err := gateway.Submit(engine.Input{Body: &event.ParkedReleased{}})
+		r.must(err)
+	})
+	before := r.host.Synced()
+	r.must(Rebuild.Run(t.Context(), r.host, struct{}{}, Out[Rebuilt]{Item: func(Rebuilt) error { return nil }, Progress: func(int64, int64) { send() }}))
+	if after := ask(r, VerifyLog, "")[0]; !after.OK || after.Events == before {
+		t.Errorf("after a rebuild amid traffic: %+v", after)
+	}
+
+	tx := r.host.Log.Begin()
+	r.must(statestore.Write(tx, []state.Change{{Key: state.Key{Table: state.Spendings}}}))
+	r.must(tx.Commit().Wait())
+	wantAll(t, ask(r, VerifyLog, "")[0].Problem, "is missing")
+	if rebuilt, after := ask(r, Rebuild, struct{}{})[0], ask(r, VerifyLog, "")[0]; rebuilt.Files.Sessions != 1 || !after.OK {
 		t.Errorf("%+v, and then %+v", rebuilt, after)
 	}
 }

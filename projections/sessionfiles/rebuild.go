@@ -91,7 +91,8 @@ type Stats struct {
 	SetAside []*SetAsideError `json:"setAside,omitzero"`
 }
 
-// Rebuild makes every file again from the log alone. Nothing may be appended meanwhile, and the state's rows must be fresh once walk returns.
+// Rebuild makes every file again from the log alone. The log may grow meanwhile; the files wait.
+// The state's rows must be fresh once walk returns.
 func (p *Projector) Rebuild(ctx context.Context, walk Walk) (stats Stats, err error) {
 	const sessionsPerCommit = 1024
 	p.mu.Lock()
