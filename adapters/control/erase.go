@@ -25,6 +25,8 @@ type EraseRequest struct {
 	Event  string     `json:"event,omitzero"`
 	Before event.Time `json:"before,omitzero"`
 	DryRun bool       `json:"dryRun,omitzero"`
+	// Originals is as in erasure.Plan. A dry run names those files whatever it says.
+	Originals bool `json:"originals,omitzero"`
 }
 
 // Erased says what an erasure took, or with DryRun would take.
@@ -42,10 +44,11 @@ var Erase = define("erase", reads, func(ctx context.Context, h *host.Host, reque
 		return err
 	}
 	var plan *erasure.Plan
-	if request.DryRun {
-		plan, err = survey(ctx, erasure.NewSearch(h.Journal, choice), out.Progress)
+	search := erasure.NewSearch(h.Journal, choice)
+	if search.Originals = request.Originals; request.DryRun {
+		plan, err = survey(ctx, search, out.Progress)
 	} else {
-		plan, err = h.Erase(ctx, choice, out.Progress)
+		plan, err = h.Erase(ctx, search, out.Progress)
 	}
 	if err != nil {
 		return err
@@ -67,7 +70,7 @@ func survey(ctx context.Context, search *erasure.Search, progress func(done, tot
 }
 
 func (r EraseRequest) choice(h *host.Host) (erasure.Choice, error) {
-	switch r.DryRun = false; r {
+	switch r.DryRun, r.Originals = false, false; r {
 	case EraseRequest{}:
 	case EraseRequest{Session: r.Session}:
 		return sessionChoice(h, r.Session)

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/openclaw-go/openclaw/adapters/importer"
+	"github.com/openclaw-go/openclaw/domain/config"
 	"github.com/openclaw-go/openclaw/domain/event"
 	"github.com/openclaw-go/openclaw/projections/erasure"
 	"github.com/openclaw-go/openclaw/projections/sessionfiles"
@@ -15,14 +17,14 @@ import (
 // ceaseAttempts bounds how often an erasure stops work, for a chat in which new work keeps coming.
 const ceaseAttempts = 10
 
-// Erase takes what is chosen out of the log and the session files, after it has stopped the work that holds those words.
-func (h *Host) Erase(ctx context.Context, choice erasure.Choice, progress func(done, total int64)) (*erasure.Plan, error) {
+// Erase takes what a search finds out of the log and the session files, after it has stopped the work that holds those words.
+func (h *Host) Erase(ctx context.Context, search *erasure.Search, progress func(done, total int64)) (*erasure.Plan, error) {
 	h.upkeep.turn.Lock()
 	defer h.upkeep.turn.Unlock()
 	if err := h.finishErasure(ctx); err != nil {
 		return nil, err
 	}
-	return h.erase(ctx, erasure.NewSearch(h.Journal, choice), h.cease, progress)
+	return h.erase(ctx, search, h.cease, progress)
 }
 
 func (h *Host) cease(streams []event.Stream) error {
@@ -112,6 +114,9 @@ func (h *Host) eraseFiles(ctx context.Context, plan *erasure.Plan) error {
 	if err == nil {
 		err = removeCopies(cfg, plan)
 	}
+	if err == nil && plan.Originals {
+		err = removeOriginals(cfg, plan)
+	}
 	if err == nil && h.started() == nil {
 		err = sessionfiles.Remove(cfg, plan.Sessions)
 	}
@@ -126,4 +131,13 @@ func (h *Host) eraseFiles(ctx context.Context, plan *erasure.Plan) error {
 		return err
 	}
 	return erasure.Finish(h.Log)
+}
+
+// removeOriginals takes whole files, since the log does not say which of their lines, branches and trajectories repeat the words.
+func removeOriginals(cfg *config.Config, plan *erasure.Plan) error {
+	copies, err := importer.FindCopies(cfg, importer.Originals(cfg.Host.StateDir), partsOf(plan, func(id string) bool { return plan.Histories[id] }))
+	if err != nil {
+		return err
+	}
+	return copies.Remove()
 }

@@ -52,10 +52,12 @@ func eraseCommand(a *app) *cobra.Command {
 	set.StringVar(&request.Event, "event", "", "one message and its answer, by an event's `ID` or CHANNEL:CHAT:MESSAGE_ID")
 	set.StringVar(&before, "before", "", "all that is older than a `DATE`")
 	set.BoolVar(&request.DryRun, "dry-run", false, "count what would be erased")
+	set.BoolVar(&request.Originals, "originals", false, "also delete, whole, the imported originals that --dry-run names")
 	set.BoolVarP(&yes, "yes", "y", false, "do not ask")
 	set.BoolVar(&asJSON, "json", false, "print JSON")
 	cmd.MarkFlagsOneRequired("session", "sender", "event", "before")
 	cmd.MarkFlagsMutuallyExclusive("session", "sender", "event", "before")
+	cmd.MarkFlagsMutuallyExclusive("dry-run", "originals")
 	return cmd
 }
 

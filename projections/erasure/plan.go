@@ -34,6 +34,8 @@ type Plan struct {
 	Histories map[string]bool
 	// Refold says that the pairing row or an open outbox rests on one of the events.
 	Refold bool
+	// Originals says that the original files of the imported histories go too, though only a part of each is erased.
+	Originals bool
 	// Applied says that only the session files are left to do.
 	Applied bool
 
@@ -116,7 +118,7 @@ func (s *Search) Prepare(ctx context.Context, progress func(done, total int64)) 
 
 // Plan ends the search.
 func (s *Search) Plan() (plan *Plan, err error) {
-	plan = &Plan{By: s.choice.by(), Histories: s.histories, prepared: s.prepared}
+	plan = &Plan{By: s.choice.by(), Histories: s.histories, Originals: s.Originals, prepared: s.prepared}
 	for _, stream := range sorted(s.touched) {
 		session, err := statestore.Session(s.journal.Log, stream)
 		if err != nil {

@@ -13,6 +13,9 @@ type streamSet = map[event.Stream]bool
 
 // Search is an erasure's reach, as far as the log has been read.
 type Search struct {
+	// Originals is as in Plan.
+	Originals bool
+
 	journal journal.Journal
 	choice  Choice
 	through event.Seq

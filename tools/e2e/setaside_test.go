@@ -3,6 +3,7 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -53,13 +54,7 @@ func TestAPartialErasureNamesTheOriginalsThatHoldTheWords(t *testing.T) {
 			delivered(w, 1)
 			w.Lacks(unreached(erase(w, "--event", named(own))), w.Home)
 
-			var said event.Seq
-			for _, e := range w.Events() {
-				if line, is := e.Body.(*event.LineImported); is && line.Opens && strings.Contains(line.Text, "good morning") {
-					said = e.Seq
-				}
-			}
-			places, left := unreached(erase(w, "--event", fmt.Sprint(said))), holders(w, "good morning")
+			places, left := unreached(erase(w, "--event", importedLine(w, "good morning"))), holders(w, "good morning")
 			w.Same(len(left) > 0, true)
 			for _, name := range left {
 				w.Has(places, w.Path(name))
@@ -67,6 +62,29 @@ func TestAPartialErasureNamesTheOriginalsThatHoldTheWords(t *testing.T) {
 			w.Lacks(places, "support/sessions")
 		})
 	}
+}
+
+func importedLine(w *world.World, words string) (number string) {
+	for _, e := range w.Events() {
+		if line, is := e.Body.(*event.LineImported); is && line.Opens && strings.Contains(line.Text, words) {
+			number = fmt.Sprint(e.Seq)
+		}
+	}
+	return number
+}
+
+func TestAPartialErasureTakesTheOriginalsThatItWouldNameIfAsked(t *testing.T) {
+	w := world.New(t)
+	copySample(w, "state", w.Path(""))
+	w.Start()
+	said, want := importedLine(w, "good morning"), filesIn(w, "imported")
+	named := unreached(erase(w, "--event", said, "--dry-run"))
+	maps.DeleteFunc(want, func(name, _ string) bool { return strings.Contains(named, w.Path(name)) })
+
+	w.Lacks(unreached(erase(w, "--event", said, "--originals")), "imported/")
+	w.Same(holders(w, "good morning"), []string(nil))
+	w.Same(filesIn(w, "imported"), want)
+	w.Has(w.CLI("export", "--format", "md"), "rice, eggs, coffee")
 }
 
 func TestErasingReachesOrNamesWhatARestoreSetAside(t *testing.T) {
