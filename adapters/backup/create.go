@@ -19,6 +19,7 @@ import (
 	"github.com/openclaw-go/openclaw/adapters/host"
 	"github.com/openclaw-go/openclaw/domain/event"
 	"github.com/openclaw-go/openclaw/projections/journal"
+	"github.com/openclaw-go/openclaw/projections/sessionfiles"
 )
 
 // Options says what to back up, and where.
@@ -194,13 +195,5 @@ func (c *Created) write(ctx context.Context, h *host.Host, verify bool, progress
 	if err := file.CloseAtomicallyReplace(); err != nil {
 		return err
 	}
-	return syncFolder(folder)
-}
-
-func syncFolder(name string) error {
-	folder, err := os.Open(name)
-	if err != nil {
-		return err
-	}
-	return errors.Join(folder.Sync(), folder.Close())
+	return sessionfiles.SyncFolder(folder)
 }

@@ -186,5 +186,5 @@ func (r *restoration) carryOut(steps []step, unlock func()) error {
 	if err := os.Rename(filepath.Join(r.staged, logFolder), r.LogDir()); err != nil {
 		return err
 	}
-	return syncFolder(r.Paths.StateDir)
+	return sessionfiles.SyncFolder(r.Paths.StateDir)
 }

@@ -31,10 +31,13 @@ type Copies struct {
 
 // FindCopies goes by the sessions' ids and, for a whole session, by its key too. It follows no symbolic link.
 func FindCopies(cfg *config.Config, top string, sessions []sessionfiles.Erasure) (*Copies, error) {
-	f := finder{Copies{rewritten: map[string][]byte{}}, cfg, sessions, map[string]bool{}}
+	f := finder{Copies{rewritten: map[string][]byte{}}, cfg, map[event.Stream]bool{}, map[string]bool{}, nil}
 	for _, session := range sessions {
+		f.whole[session.Stream] = session.Whole
 		for _, id := range session.IDs {
-			f.chosen[id] = true
+			if f.chosen[id] = true; isStandIn(id) {
+				f.renamed = append(f.renamed, session)
+			}
 		}
 	}
 	var others []string
@@ -64,14 +67,21 @@ func FindCopies(cfg *config.Config, top string, sessions []sessionfiles.Erasure)
 
 // Remove takes the indexes last, since they name the files: it can be repeated after a crash.
 func (c *Copies) Remove() error {
+	folders := map[string]bool{}
 	for _, path := range c.Files {
-		if err := errors.Join(os.Remove(path), syncFolders(filepath.Dir(path), filepath.Dir(path))); err != nil {
+		if err := os.Remove(path); err != nil {
+			return err
+		}
+		folders[filepath.Dir(path)] = true
+	}
+	for folder := range folders {
+		if err := sessionfiles.SyncFolder(folder); err != nil {
 			return err
 		}
 	}
 	for path, text := range c.rewritten {
 		folder := filepath.Dir(path)
-		if err := errors.Join(renameio.WriteFile(path, text, 0o600, renameio.WithTempDir(folder)), syncFolders(folder, folder)); err != nil {
+		if err := errors.Join(renameio.WriteFile(path, text, 0o600, renameio.WithTempDir(folder)), sessionfiles.SyncFolder(folder)); err != nil {
 			return err
 		}
 	}
@@ -80,10 +90,12 @@ func (c *Copies) Remove() error {
 
 type finder struct {
 	Copies
-	cfg      *config.Config
-	sessions []sessionfiles.Erasure
+	cfg   *config.Config
+	whole map[event.Stream]bool
 	// chosen has each id that is named anywhere, and is true for those of the sessions.
 	chosen map[string]bool
+	// renamed has the few sessions with an id that may stand in for another.
+	renamed []sessionfiles.Erasure
 }
 
 // agentOf knows an index, or a backup of one, by its name.
@@ -114,7 +126,7 @@ func (f *finder) readIndex(path, agent string) error {
 		var s session
 		_ = json.Unmarshal(m.value, &s.entry) // an entry that cannot be read names no file
 		stream := event.SessionStream(string(routing.Qualify(f.cfg, agent, m.key)))
-		goes := slices.ContainsFunc(f.sessions, func(e sessionfiles.Erasure) bool { return e.Whole && e.Stream == stream })
+		goes := f.whole[stream]
 		file, _ := ownerOf(s.SessionFile[strings.LastIndexAny(s.SessionFile, `/\`)+1:])
 		f.chosen[file] = file != "" && (f.chosen[file] || goes || f.chosen[s.SessionID])
 		for _, id := range append(s.earlierIDs(), s.SessionID) {
@@ -135,7 +147,7 @@ func (f *finder) readIndex(path, agent string) error {
 
 // standsFor reports whether one of the sessions has the id under a stand-in.
 func (f *finder) standsFor(id string) bool {
-	return slices.ContainsFunc(f.sessions, func(e sessionfiles.Erasure) bool { return slices.Contains(e.IDs, standIn(e.Stream, id)) })
+	return slices.ContainsFunc(f.renamed, func(e sessionfiles.Erasure) bool { return slices.Contains(e.IDs, standIn(e.Stream, id)) })
 }
 
 // ownerOf is the session id in the name of any file of a session's.

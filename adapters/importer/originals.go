@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/openclaw-go/openclaw/projections/sessionfiles"
 )
 
 const (
@@ -121,11 +123,7 @@ func (s Source) move(path, kept string) error {
 
 // syncFolders syncs a folder and those above it, as far as top.
 func syncFolders(path, top string) error {
-	folder, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(folder.Sync(), folder.Close()); err != nil || path == top {
+	if err := sessionfiles.SyncFolder(path); err != nil || path == top {
 		return err
 	}
 	return syncFolders(filepath.Dir(path), top)

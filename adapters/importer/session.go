@@ -137,6 +137,8 @@ func standIn(stream event.Stream, id string) string {
 	return event.DigestOf(stream.String(), id).String()
 }
 
+func isStandIn(id string) bool { return len(id) == len(event.Digest{}.String()) }
+
 func (r *run) owns(stream event.Stream, id string) bool {
 	return r.owners[strings.ToLower(id)] == stream || r.owners[standIn(stream, id)] == stream
 }

@@ -71,7 +71,7 @@ func Remove(cfg *config.Config, sessions []Erasure) error {
 		}
 	}
 	for folder := range folders {
-		err = errors.Join(err, syncFolder(folder))
+		err = errors.Join(err, SyncFolder(folder))
 	}
 	return err
 }
@@ -87,7 +87,8 @@ func lists(path string, ids map[string]bool) (bool, error) {
 	return false, err
 }
 
-func syncFolder(path string) error {
+// SyncFolder makes the names in a folder durable.
+func SyncFolder(path string) error {
 	folder, err := os.Open(path)
 	if err != nil {
 		return err
@@ -121,7 +122,7 @@ func (p *Projector) Erase(ctx context.Context, sessions []Erasure) error {
 			if _, err := p.writeIndex(ctx, path, agent, nil, true); err != nil {
 				return err
 			}
-			if err := syncFolder(filepath.Dir(path)); err != nil {
+			if err := SyncFolder(filepath.Dir(path)); err != nil {
 				return err
 			}
 		}
