@@ -57,6 +57,9 @@ func Tell(j journal.Journal, seq event.Seq, forChat bool) (Story, error) {
 	if err != nil {
 		return Story{}, err
 	}
+	if is[*event.LineImported](KindOf(message)) {
+		return Story{}, fmt.Errorf("event #%d was imported from OpenClaw, which did not record how its message was handled", message.Seq)
+	}
 	if origin == 0 {
 		return Story{}, fmt.Errorf("event #%d (%s) is not part of any message's story", seq, KindOf(message))
 	}
