@@ -13,6 +13,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tailscale/hujson"
+
 	"github.com/openclaw-go/openclaw/adapters/configfile/json5"
 	"github.com/openclaw-go/openclaw/domain/config"
 )
@@ -90,8 +92,8 @@ func (e *editor) read() error {
 	return err
 }
 
-func (e *editor) save(f *file, text string) error {
-	e.drafts[f.path] = []byte(text)
+func (e *editor) save(f *file) error {
+	e.drafts[f.path] = f.syntax.Pack()
 	return e.read()
 }
 
@@ -120,8 +122,8 @@ func (e *editor) unset(written string, steps []string) error {
 	}
 	// Removing a key may uncover the same key in another file.
 	for inList := n.parent.is(json5.Array); n != nil; n = e.root.get(steps...) {
-		in := n.slot
-		if err := e.save(in.file, json5.Remove(in.file.text, in.holder, in.index)); err != nil || inList {
+		json5.Remove(n.slot.holder, n.slot.index)
+		if err := e.save(n.slot.file); err != nil || inList {
 			return err
 		}
 	}
@@ -169,20 +171,21 @@ func (e *editor) set(steps []string, value *node) error {
 
 func (e *editor) replace(n, value *node) error {
 	style := json5.Plain()
-	if n.syntax != n.file.syntax {
-		style = json5.StyleIn(n.file.text, n.file.syntax, holderOf(n.file.syntax, n.syntax))
+	if n.syntax != &n.file.syntax {
+		style = json5.StyleIn(n.file.text, &n.file.syntax, holderOf(&n.file.syntax, n.syntax))
 	}
-	return e.save(n.file, json5.Replace(n.file.text, n.syntax, value.format(style)))
+	n.syntax.Value = hujson.Literal(value.format(style))
+	return e.save(n.file)
 }
 
 // holderOf finds the object or list that a value is written in.
-func holderOf(outer, value *json5.Value) *json5.Value {
-	for i, item := range outer.Items {
-		if item.Start < value.Start && value.End < item.End {
-			return holderOf(&outer.Items[i], value)
+func holderOf(root, value *hujson.Value) (holder *hujson.Value) {
+	for v := range root.All() {
+		if v.StartOffset < value.StartOffset && value.EndOffset < v.EndOffset {
+			holder = v
 		}
 	}
-	return outer
+	return holder
 }
 
 // add writes the missing last steps of a path into the deepest value that exists.
@@ -199,8 +202,9 @@ func (e *editor) add(holder *node, steps, missing []string, value *node) error {
 	case !holder.is(json5.Array) && !holder.is(json5.Object):
 		return fmt.Errorf("%s is %s, so it has no key %q: set it as a whole", holder.path(), describe(holder), missing[0])
 	}
-	style := json5.StyleIn(holder.file.text, holder.file.syntax, holder.syntax)
-	return e.save(holder.file, json5.Append(holder.file.text, holder.syntax, missing[0], value.format(style), style))
+	style := json5.StyleIn(holder.file.text, &holder.file.syntax, holder.syntax)
+	json5.Append(holder.syntax, missing[0], value.format(style), style)
+	return e.save(holder.file)
 }
 
 func (n *node) same(other *node) bool {

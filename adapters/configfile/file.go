@@ -1,16 +1,14 @@
 package configfile
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
-	"unicode/utf8"
 
+	"github.com/tailscale/hujson"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -20,8 +18,8 @@ import (
 // A file is one of the JSON5 files that make up the config.
 type file struct {
 	path   string
-	text   string
-	syntax *json5.Value
+	text   []byte
+	syntax hujson.Value
 }
 
 // A stamp tells whether a file has changed. It is zero for one that does not exist.
@@ -38,25 +36,19 @@ func stampOf(data []byte, err error) stamp {
 
 // readFile reads a regular file of bounded size. A pipe or a device could block for ever.
 func readFile(path string) ([]byte, error) {
-	limit := json5.MaxSize
-	if filepath.Base(path) == dotenv {
-		limit = maxDotenvSize
-	}
-	var data bytes.Buffer
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, errors.New("not a regular file")
-	} else if err == nil {
-		data.Grow(int(min(info.Size(), int64(limit))) + 1 + bytes.MinRead)
 	}
 	f, err := os.Open(path)
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, failure.Err
 	}
 	defer f.Close()
-	if _, err = data.ReadFrom(io.LimitReader(f, int64(limit)+1)); data.Len() > limit {
-		return nil, fmt.Errorf("larger than %d MiB", limit>>20)
+	data, err := io.ReadAll(io.LimitReader(f, json5.MaxSize+1))
+	if len(data) > json5.MaxSize {
+		return nil, fmt.Errorf("larger than %d MiB", json5.MaxSize>>20)
 	}
-	return data.Bytes(), err
+	return data, err
 }
 
 // readText reads a file as UTF-8, and notes that the config depends on it.
@@ -69,9 +61,6 @@ func (l *loader) readText(path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(data) == 0 || data[0] < utf8.RuneSelf { // no byte order mark
-		return data, nil
-	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	return text, err
 }
@@ -82,10 +71,10 @@ func (l *loader) parseFile(path string) (*file, error) {
 	if err != nil {
 		return nil, err
 	}
-	return parse(path, string(text))
+	return parse(path, text)
 }
 
-func parse(path, text string) (*file, error) {
+func parse(path string, text []byte) (*file, error) {
 	f := &file{path: path, text: text}
 	var err error
 	f.syntax, err = json5.Parse(text)
@@ -97,15 +86,23 @@ func parse(path, text string) (*file, error) {
 	return f, nil
 }
 
-func (f *file) tree() *node { return f.node(new(node), f.syntax, slot{}) }
+func (f *file) tree() *node { return f.node(&f.syntax, slot{}) }
 
-// node fills in n. Siblings are allocated together.
-func (f *file) node(n *node, syntax *json5.Value, in slot) *node {
-	n.kind, n.text, n.origin = syntax.Kind, syntax.Text, origin{file: f, syntax: syntax, slot: in}
-	n.members = make([]member, len(syntax.Items))
-	children := make([]node, len(syntax.Items))
-	for i := range syntax.Items {
-		n.members[i] = member{syntax.Items[i].Key, f.node(&children[i], &syntax.Items[i], slot{f, syntax, i})}
+func (f *file) node(syntax *hujson.Value, in slot) *node {
+	n := &node{origin: origin{file: f, syntax: syntax, slot: in}}
+	switch value := syntax.Value.(type) {
+	case hujson.Literal:
+		n.kind, n.text = json5.Scalar(value)
+	case *hujson.Array:
+		n.kind, n.members = json5.Array, make([]member, len(value.Elements))
+		for i := range value.Elements {
+			n.members[i].node = f.node(&value.Elements[i], slot{f, syntax, i})
+		}
+	case *hujson.Object:
+		n.kind, n.members = json5.Object, make([]member, len(value.Members))
+		for i := range value.Members {
+			n.members[i] = member{json5.Key(&value.Members[i]), f.node(&value.Members[i].Value, slot{f, syntax, i})}
+		}
 	}
 	return n
 }

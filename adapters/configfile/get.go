@@ -6,6 +6,8 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/tailscale/hujson"
+
 	"github.com/openclaw-go/openclaw/adapters/configfile/json5"
 	"github.com/openclaw-go/openclaw/domain/config"
 )
@@ -65,7 +67,7 @@ func isCredentialFlag(text string) bool { return strings.HasPrefix(text, "-") &&
 func (n *node) format(style json5.Style) string {
 	switch n.kind {
 	case json5.String:
-		return json5.Quote(n.text)
+		return string(hujson.String(n.text))
 	case json5.Array, json5.Object:
 	default:
 		if !json.Valid([]byte(n.text)) {

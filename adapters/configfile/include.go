@@ -37,10 +37,8 @@ func (l *loader) readTree() error {
 	if len(l.errors) > 0 {
 		return Invalid(l.errors)
 	}
-	if l.includes > 0 {
-		l.root.parent = nil
-		l.root.link()
-	}
+	l.root.parent = nil
+	l.root.link()
 	return nil
 }
 

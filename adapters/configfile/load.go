@@ -46,7 +46,6 @@ type loader struct {
 	env, localEnv           map[string]string
 	root                    *node
 	includes, includedBytes int
-	substitutedBytes        int
 	shape                   []string // the path being decoded, as knownKeys takes it
 	structs                 map[reflect.Type][]field
 

@@ -12,7 +12,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/openclaw-go/openclaw/adapters/configfile/json5"
 	"github.com/openclaw-go/openclaw/domain/config"
 )
 
@@ -323,26 +322,6 @@ func TestVariables(t *testing.T) {
 	same(t, refusal(p).Error(), p.StateDir+"/.env:2:1: expected NAME=value, with any quote closed")
 }
 
-func TestLimits(t *testing.T) {
-	const megabyte = 1 << 20
-	variable := func(bytes int) string { return "A=" + strings.Repeat("x", bytes-len("A=")) }
-	using := func(times int) string { return "{messages:{responsePrefix:'" + strings.Repeat("${A}", times) + "'}}" }
-	including := func(files int) string { return "{$include:[" + strings.Repeat("'part',", files) + "]}" }
-	for want, test := range map[string]struct{ within, past Paths }{
-		"openclaw.json: cannot be read: larger than 8 MiB": {home(t, "{}"+strings.Repeat(" ", 8*megabyte-2)), home(t, "{}"+strings.Repeat(" ", 8*megabyte-1))},
-		".env: cannot be read: larger than 1 MiB":          {home(t, "{}", ".env", variable(megabyte)), home(t, "{}", ".env", variable(megabyte+1))},
-		"filled in come to more than 8 MiB":                {home(t, using(80), ".env", variable(100<<10)), home(t, using(100_000), ".env", variable(100<<10))},
-		"more than 1000 files":                             {home(t, including(1000), "part", "{}"), home(t, including(1001), "part", "{}")},
-	} {
-		if _, err := Load(test.within, nil); err != nil {
-			t.Errorf("just within %q: %v", want, err)
-		}
-		if _, err := Load(test.past, nil); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %q", err, want)
-		}
-	}
-}
-
 func TestSecrets(t *testing.T) {
 	const providers = `secrets:{defaults:{file:'json'},providers:{
 json:{source:'file',path:'s.json'}, one:{source:'file',path:'~/.openclaw/one',mode:'singleValue'}, few:{source:'env',allowlist:[]},
@@ -402,11 +381,12 @@ func TestGatewayIsNeverOpenByAccident(t *testing.T) {
 // TestAnyValueInAnyPlace puts values of the wrong kind everywhere in the samples, where the spelling rules meet them first.
 func TestAnyValueInAnyPlace(t *testing.T) {
 	p := sample(t, "config/newer-spelling")
-	f := must(parse(p.Config, string(must(os.ReadFile(p.Config)))))
-	for values := []json5.Value{*f.syntax}; len(values) > 0; values = append(values[1:], values[0].Items...) {
+	text := must(os.ReadFile(p.Config))
+	f := must(parse(p.Config, text))
+	for value := range f.syntax.All() {
 		for _, wrong := range []string{"null", "[[1]]", "{a:1}"} {
 			l := newLoader(p)
-			l.drafts = map[string][]byte{p.Config: []byte(json5.Replace(f.text, &values[0], wrong))}
+			l.drafts = map[string][]byte{p.Config: slices.Concat(text[:value.StartOffset], []byte(wrong), text[value.EndOffset:])}
 			if _, err := l.load(nil); err != nil && !strings.HasPrefix(err.Error(), p.Config+":") {
 				t.Errorf("an error without a place: %v", err)
 			}

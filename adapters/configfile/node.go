@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/tailscale/hujson"
+
 	"github.com/openclaw-go/openclaw/adapters/configfile/json5"
 )
 
@@ -24,7 +26,7 @@ type member struct {
 // An origin is where the user wrote a value. It stays the same when a spelling rule moves the value.
 type origin struct {
 	file   *file
-	syntax *json5.Value
+	syntax *hujson.Value
 	slot   slot
 	parent *node
 	step   string // the key or index in the parent
@@ -33,7 +35,7 @@ type origin struct {
 // A slot is the member or element that holds a value. For an included value it is in the including file.
 type slot struct {
 	file   *file
-	holder *json5.Value
+	holder *hujson.Value
 	index  int
 }
 
@@ -46,12 +48,14 @@ func (n *node) place() place {
 	if n == nil || n.syntax == nil {
 		return place{}
 	}
-	return place{n.file, int(n.syntax.Start)}
+	return place{n.file, n.syntax.StartOffset}
 }
 
 func (n *node) keyPlace() place {
-	if holder := n.slot.holder; holder != nil && holder.Kind == json5.Object {
-		return place{n.slot.file, int(holder.Items[n.slot.index].Head)}
+	if n.slot.holder != nil {
+		if object, ok := n.slot.holder.Value.(*hujson.Object); ok {
+			return place{n.slot.file, object.Members[n.slot.index].Name.StartOffset}
+		}
 	}
 	return n.place()
 }
@@ -118,10 +122,8 @@ func (n *node) index(step string) int {
 	if n.is(json5.Object) {
 		return slices.IndexFunc(n.members, func(m member) bool { return m.key == step })
 	}
-	if n.is(json5.Array) {
-		if i, err := strconv.Atoi(step); err == nil && i < len(n.members) {
-			return i
-		}
+	if i, err := strconv.Atoi(step); err == nil && n.is(json5.Array) && i < len(n.members) {
+		return i
 	}
 	return -1
 }

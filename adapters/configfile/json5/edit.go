@@ -1,8 +1,10 @@
 package json5
 
 import (
-	"cmp"
-	"strings"
+	"bytes"
+	"slices"
+
+	"github.com/tailscale/hujson"
 )
 
 // Style is how a text is laid out at some place, so that what is added there looks like its neighbours.
@@ -35,99 +37,103 @@ func (s Style) Key(key string) string {
 	if s.BareKeys && isIdentifier(key) {
 		return key
 	}
-	return Quote(key)
+	return string(hujson.String(key))
 }
 
-// StyleIn is the style of the items of an object or list, which was parsed from text and is part of root.
-func StyleIn(text string, root, holder *Value) Style {
+// StyleIn is the style of the members of an object or list, which was parsed from text and is part of root.
+func StyleIn(text []byte, root, holder *hujson.Value) Style {
 	style := Plain()
-	if strings.Contains(text, "\r\n") {
+	if bytes.Contains(text, []byte("\r\n")) {
 		style.Newline = "\r\n"
 	}
-	if root.Kind == Object && len(root.Items) > 0 {
-		style.BareKeys = text[root.Items[0].Head] != '"'
-		style.Step = cmp.Or(indentAt(text, root.Items[0].Head), style.Step)
+	if object, ok := root.Value.(*hujson.Object); ok && len(object.Members) > 0 {
+		name := object.Members[0].Name
+		style.BareKeys = text[name.StartOffset] != '"'
+		if indent := indentAt(text, name.StartOffset); indent != "" {
+			style.Step = indent
+		}
 	}
-	style.Indent = indentAt(text, holder.Start) + style.Step
-	last := len(holder.Items) - 1
-	switch closesBelow := strings.Contains(gapBefore(text, holder, last+1).text, "\n"); {
-	case last >= 0 && (closesBelow || strings.Contains(gapBefore(text, holder, last).text, "\n")):
-		style.Indent = indentAt(text, holder.Items[last].Head)
-	case holder != root && !closesBelow, last >= 0:
+	items, closing := itemsOf(holder)
+	style.Indent = indentAt(text, holder.StartOffset) + style.Step
+	switch last := len(items) - 1; {
+	case last >= 0 && (bytes.ContainsRune(items[last].head.BeforeExtra, '\n') || bytes.ContainsRune(*closing, '\n')):
+		style.Indent = indentAt(text, items[last].head.StartOffset)
+	case holder != root && !bytes.ContainsRune(*closing, '\n'), last >= 0:
 		style.Newline = ""
 	}
 	return style
 }
 
-func indentAt(text string, offset int32) string {
-	line := text[strings.LastIndexByte(text[:offset], '\n')+1 : offset]
-	return line[:len(line)-len(strings.TrimLeft(line, " \t"))]
+func indentAt(text []byte, offset int) string {
+	line := text[bytes.LastIndexByte(text[:offset], '\n')+1 : offset]
+	return string(line[:len(line)-len(bytes.TrimLeft(line, " \t"))])
 }
 
-// A gap is the white space and comments before an item or a closing bracket, from the comma on if there is one.
-type gap struct {
-	start, end int
-	text       string
-	comma      bool
-	// beforeComma is what stands between the previous item and the comma.
-	beforeComma string
-}
+// An item is a member or an element. Its head is its name, if it has one.
+type item struct{ head, value *hujson.Value }
 
-// gapBefore takes the index after the last for the closing bracket.
-func gapBefore(text string, holder *Value, index int) gap {
-	g := gap{start: int(holder.Start) + 1, end: int(holder.End) - 1}
-	if index < len(holder.Items) {
-		g.end = int(holder.Items[index].Head)
-	}
-	if index > 0 {
-		g.start = int(holder.Items[index-1].End)
-		p := parser{text: text, at: g.start}
-		if p.gap(); text[p.at] == ',' {
-			g.start, g.comma, g.beforeComma = p.at+1, true, p.since(g.start)
+func itemsOf(holder *hujson.Value) (items []item, closing *hujson.Extra) {
+	if object, ok := holder.Value.(*hujson.Object); ok {
+		for i := range object.Members {
+			items = append(items, item{&object.Members[i].Name, &object.Members[i].Value})
 		}
+		return items, &object.AfterExtra
 	}
-	g.text = text[g.start:g.end]
-	return g
+	array := holder.Value.(*hujson.Array)
+	for i := range array.Elements {
+		items = append(items, item{&array.Elements[i], &array.Elements[i]})
+	}
+	return items, &array.AfterExtra
 }
 
-// Replace writes something else in a value's place.
-func Replace(text string, v *Value, written string) string {
-	return text[:v.Start] + written + text[v.End:]
+// Append adds a value, given as text, to an object or list. A comment after the last member stays with that member.
+func Append(holder *hujson.Value, key, text string, style Style) {
+	items, closing := itemsOf(holder)
+	value := hujson.Value{Value: hujson.Literal(text)}
+	if len(items) > 0 && items[len(items)-1].value.AfterExtra != nil {
+		value.AfterExtra = hujson.Extra{} // keep the trailing comma
+	}
+	comments := bytes.TrimRight(*closing, " \t\r\n")
+	before := slices.Concat(comments, []byte(style.Break()))
+	switch *closing = (*closing)[len(comments):]; {
+	case style.Newline == "" && bytes.Contains(comments, []byte("//")):
+		before = slices.Concat(comments, *closing) // only this ends the comment
+	case len(items) == 0 && !bytes.ContainsRune(*closing, '\n'):
+		*closing = hujson.Extra(Style{Newline: style.Newline}.Break())
+	}
+	switch container := holder.Value.(type) {
+	case *hujson.Object:
+		value.BeforeExtra = hujson.Extra(" ")
+		name := hujson.Value{BeforeExtra: before, Value: hujson.Literal(style.Key(key))}
+		container.Members = append(container.Members, hujson.ObjectMember{Name: name, Value: value})
+	case *hujson.Array:
+		value.BeforeExtra = before
+		container.Elements = append(container.Elements, value)
+	}
 }
 
-// Append adds a value, given as text, to an object or list. A comment after the last item stays with that item.
-func Append(text string, holder *Value, key, written string, style Style) string {
-	closing := gapBefore(text, holder, len(holder.Items))
-	comments := strings.TrimRight(closing.text, " \t\r\n")
-	before, after := comments+style.Break(), closing.text[len(comments):]
-	switch {
-	case style.Newline == "" && strings.Contains(comments, "//"):
-		before = closing.text // only this ends the comment
-	case len(holder.Items) == 0 && !strings.Contains(after, "\n"):
-		after = Style{Newline: style.Newline}.Break()
+// Remove takes a member or element out, and keeps the comments around it.
+func Remove(holder *hujson.Value, index int) {
+	items, next := itemsOf(holder)
+	gone := items[index]
+	before := slices.Concat(gone.head.BeforeExtra, gone.value.AfterExtra)
+	if index+1 < len(items) {
+		next = &items[index+1].head.BeforeExtra
+	} else if index > 0 && gone.value.AfterExtra == nil { // leave no trailing comma where there was none
+		previous := items[index-1].value
+		before, previous.AfterExtra = slices.Concat(previous.AfterExtra, before), nil
 	}
-	if holder.Kind == Object {
-		written = style.Key(key) + ": " + written
+	rest := bytes.TrimLeft(*next, " \t")
+	endsLine := bytes.HasPrefix(rest, []byte("\n")) || bytes.HasPrefix(rest, []byte("\r"))
+	if endsLine || index+1 == len(items) && len(bytes.Trim(before, " ")) == 0 {
+		*next = slices.Concat(bytes.TrimRight(before, " \t\r\n"), *next)
+	} else {
+		*next = slices.Concat(before, rest)
 	}
-	if closing.comma { // keep the trailing comma
-		written += ","
-	} else if len(holder.Items) > 0 {
-		before = "," + before
+	switch container := holder.Value.(type) {
+	case *hujson.Object:
+		container.Members = slices.Delete(container.Members, index, index+1)
+	case *hujson.Array:
+		container.Elements = slices.Delete(container.Elements, index, index+1)
 	}
-	return text[:closing.start] + before + written + after + text[closing.end:]
-}
-
-// Remove takes an item out, and keeps the comments around it.
-func Remove(text string, holder *Value, index int) string {
-	own, next := gapBefore(text, holder, index), gapBefore(text, holder, index+1)
-	start, before := own.start, own.text+next.beforeComma
-	if own.comma && !next.comma { // leave no trailing comma where there was none
-		start, before = int(holder.Items[index-1].End), own.beforeComma+before
-	}
-	rest := strings.TrimLeft(next.text, " \t")
-	endsLine := strings.HasPrefix(rest, "\n") || strings.HasPrefix(rest, "\r")
-	if endsLine || index+1 == len(holder.Items) && strings.Trim(before, " ") == "" {
-		before, rest = strings.TrimRight(before, " \t\r\n"), next.text
-	}
-	return text[:start] + before + rest + text[next.end:]
 }

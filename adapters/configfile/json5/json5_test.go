@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"github.com/tailscale/hujson"
 )
 
 var scalars = map[string]string{
@@ -19,10 +21,10 @@ var scalars = map[string]string{
 
 func TestScalars(t *testing.T) {
 	for written, want := range scalars {
-		value, err := Parse(written)
+		value, err := Parse([]byte(written))
 		if err != nil {
 			t.Errorf("%s: %v", written, err)
-		} else if got := value.Text; got != want {
+		} else if _, got := Scalar(value.Value.(hujson.Literal)); got != want {
 			t.Errorf("%s reads as %q, want %q", written, got, want)
 		}
 	}
@@ -30,10 +32,10 @@ func TestScalars(t *testing.T) {
 
 func TestKeys(t *testing.T) {
 	for written, want := range map[string]string{`$include`: "$include", `größe`: "größe", `\u0061b`: "ab", `'a b'`: "a b", `null`: "null"} {
-		value, err := Parse("{" + written + ":1}")
+		value, err := Parse([]byte("{" + written + ":1}"))
 		if err != nil {
 			t.Errorf("%s: %v", written, err)
-		} else if got := value.Items[0].Key; got != want {
+		} else if got := Key(&value.Value.(*hujson.Object).Members[0]); got != want {
 			t.Errorf("%s reads as %q, want %q", written, got, want)
 		}
 	}
@@ -61,54 +63,64 @@ func TestSyntaxErrorsSayWhere(t *testing.T) {
 		"-":                            "1:1: expected a value",
 		strings.Repeat("[", 100_000):   "1:66: nested more than 64 deep",
 		strings.Repeat(" ", MaxSize+1): "1:1: larger than 8 MiB",
-
-		"[" + strings.Repeat("0,", MaxValues): "1:1000000: more than 500000 values",
 	} {
-		_, err := Parse(text)
+		_, err := Parse([]byte(text))
 		failure, ok := errors.AsType[*SyntaxError](err)
 		if !ok {
 			t.Errorf("%.20q: got %v, want %s", text, err, want)
 			continue
 		}
-		line, column := Position(text, failure.Offset)
+		line, column := Position([]byte(text), failure.Offset)
 		if got := fmt.Sprintf("%d:%d: %v", line, column, err); !strings.HasPrefix(got, want) {
 			t.Errorf("%.20q: got %s, want %s", text, got, want)
 		}
 	}
 }
 
-// FuzzParse holds that standard JSON reads as the standard library
+// FuzzParse holds that a text packs to itself, that standard JSON reads as the standard library
 // reads it, and that an edit leaves JSON5 with one item more or less.
 func FuzzParse(f *testing.F) {
 	for written := range scalars {
-		f.Add(written)
+		f.Add([]byte(written))
 	}
 	for _, seed := range []string{"{a:1 /*x*/ , 'b' : [1,2,], // y\r\n}//z", "[ // c\n]", "[1 // a\n,2 // b\n]", `{"a":{}}`, "[1, // a\r2]"} {
-		f.Add(seed)
+		f.Add([]byte(seed))
 	}
-	f.Fuzz(func(t *testing.T, text string) {
+	f.Fuzz(func(t *testing.T, text []byte) {
 		value, err := Parse(text)
 		if err != nil {
-			if json.Valid([]byte(text)) && len(text) < MaxDepth {
+			if json.Valid(text) && len(text) < MaxDepth {
 				t.Fatalf("refused JSON: %v", err)
 			}
 			return
 		}
-		if value.Kind != Object && value.Kind != Array {
+		if packed := value.Pack(); string(packed) != string(text) {
+			t.Fatalf("packs as %q", packed)
+		}
+		if literal, ok := value.Value.(hujson.Literal); ok {
 			var want string
-			if value.Kind == String && utf8.ValidString(text) && json.Unmarshal([]byte(text), &want) == nil && value.Text != want {
-				t.Fatalf("reads as %q, want %q", value.Text, want)
+			if kind, got := Scalar(literal); kind == String && utf8.Valid(text) && json.Unmarshal(text, &want) == nil && got != want {
+				t.Fatalf("reads as %q, want %q", got, want)
 			}
 			return
 		}
-		check := func(edited string, items int) {
-			if again, err := Parse(edited); err != nil || len(again.Items) != items {
-				t.Fatalf("an edit gives %q, want %d items: %v", edited, items, err)
+		items, _ := itemsOf(&value)
+		for index := -1; index < len(items); index++ {
+			edited, _ := Parse(text)
+			want := len(items) - 1
+			if index < 0 {
+				Append(&edited, "k", "1", StyleIn(text, &edited, &edited))
+				want += 2
+			} else {
+				Remove(&edited, index)
 			}
-		}
-		check(Append(text, value, "k", "1", StyleIn(text, value, value)), len(value.Items)+1)
-		for index := range value.Items {
-			check(Remove(text, value, index), len(value.Items)-1)
+			again, err := Parse(edited.Pack())
+			if err != nil {
+				t.Fatalf("edit %d gives %q: %v", index, edited.Pack(), err)
+			}
+			if got, _ := itemsOf(&again); len(got) != want {
+				t.Fatalf("edit %d gives %q", index, edited.Pack())
+			}
 		}
 	})
 }

@@ -1,13 +1,14 @@
 package json5
 
 import (
-	"encoding/json"
 	"math"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/tailscale/hujson"
 )
 
 // Kind is the type of a value.
@@ -28,31 +29,39 @@ func (k Kind) String() string {
 	return [...]string{"null", "true or false", "a number", "a string", "a list", "an object"}[k]
 }
 
-// Quote writes a string as standard JSON.
-func Quote(text string) string {
-	var quoted strings.Builder
-	encoder := json.NewEncoder(&quoted)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // a string cannot fail
-	return strings.TrimSuffix(quoted.String(), "\n")
+// Scalar reads a literal of a parsed tree. A string comes unescaped. A number comes in
+// decimal, a whole one digit for digit, or as NaN, +Inf or -Inf.
+func Scalar(literal hujson.Literal) (Kind, string) {
+	p := parser{text: literal}
+	kind, text := p.scalar()
+	return kind, string(text)
 }
 
-func (p *parser) scalar() (Kind, string) {
+// Key reads the name of an object's member.
+func Key(member *hujson.ObjectMember) string {
+	p := parser{text: member.Name.Value.(hujson.Literal)}
+	if text, quoted := p.quoted(); quoted {
+		return string(text)
+	}
+	return string(p.identifier())
+}
+
+func (p *parser) scalar() (Kind, []byte) {
 	if text, quoted := p.quoted(); quoted {
 		return String, text
 	}
 	start := p.at
-	p.skip(wordParts)
+	p.skipWhile(func(r rune) bool { return isNamePart(r) || r == '+' || r == '-' || r == '.' })
 	word := p.since(start)
-	switch word {
+	switch string(word) {
 	case "":
 		p.expected("a value")
 	case "null":
 	case "true", "false":
 		return Bool, word
 	default:
-		if number, ok := decimal(word); ok {
-			return Number, number
+		if number, ok := decimal(string(word)); ok {
+			return Number, []byte(number)
 		}
 		p.fail(start, "expected a value; text needs quotes around it")
 	}
@@ -85,35 +94,41 @@ func decimal(word string) (string, bool) {
 	return strconv.FormatFloat(number, 'f', -1, 64), err == nil || math.IsInf(number, 0)
 }
 
-func (p *parser) quoted() (text string, found bool) {
+func (p *parser) quoted() (text []byte, found bool) {
 	start := p.at
 	if !p.take(`"`) && !p.take(`'`) {
-		return "", false
+		return nil, false
 	}
-	quote := p.since(start)
-	var unescaped []byte
+	quote := rune(p.text[start])
 	for {
 		plain := p.at
-		p.skip(stringParts)
-		switch piece := p.since(plain); {
-		case p.take(quote):
-			return string(unescaped) + piece, true
-		case p.take(`"`), p.take(`'`):
-			unescaped = append(unescaped, p.since(plain)...)
+		p.skipWhile(func(r rune) bool { return r != quote && r != '\\' && r != '\n' && r != '\r' })
+		text = join(text, p.since(plain))
+		switch {
+		case p.take(string(quote)):
+			return text, true
 		case p.take(`\`):
-			unescaped = p.escape(append(unescaped, piece...))
+			text = p.escape(text)
 		default:
 			p.fail(start, "this string is not closed on its line")
-			return "", true
+			return nil, true
 		}
 	}
+}
+
+// join appends, without a copy in the usual case of a text in one piece.
+func join(text, piece []byte) []byte {
+	if len(text) == 0 {
+		return piece
+	}
+	return append(text, piece...)
 }
 
 func (p *parser) escape(text []byte) []byte {
 	if p.take("\r\n") {
 		return text
 	}
-	r, size := utf8.DecodeRuneInString(p.text[p.at:])
+	r, size := utf8.DecodeRune(p.text[p.at:])
 	p.at += size
 	switch simple := strings.IndexRune("bfnrtv0", r); {
 	case isLineEnd(r):
@@ -137,7 +152,7 @@ func (p *parser) escape(text []byte) []byte {
 
 func (p *parser) hex(length int) rune {
 	end := min(p.at+length, len(p.text))
-	code, err := strconv.ParseUint(p.text[p.at:end], 16, 16)
+	code, err := strconv.ParseUint(string(p.text[p.at:end]), 16, 16)
 	if err != nil || end-p.at < length {
 		p.expected(strconv.Itoa(length) + ` hex digits; write \\ for the backslash itself`)
 		return 0
@@ -146,31 +161,27 @@ func (p *parser) hex(length int) rune {
 	return rune(code)
 }
 
-func (p *parser) identifier() string {
+func (p *parser) identifier() (text []byte) {
 	start := p.at
-	var unescaped []byte
 	for {
 		plain := p.at
-		p.skip(nameParts)
-		piece := p.since(plain)
-		if p.take(`\u`) {
-			unescaped = utf8.AppendRune(append(unescaped, piece...), p.hex(4))
-			continue
+		p.skipWhile(isNamePart)
+		text = join(text, p.since(plain))
+		if !p.take(`\u`) {
+			break
 		}
-		name := string(unescaped) + piece
-		if !isIdentifier(name) {
-			p.at = start
-			p.expected("a key (one that is not a plain word needs quotes)")
-		}
-		return name
+		text = utf8.AppendRune(text, p.hex(4))
 	}
+	if !isIdentifier(string(text)) {
+		p.at = start
+		p.expected("a key (one that is not a plain word needs quotes)")
+	}
+	return text
 }
 
 func isIdentifier(text string) bool {
 	first, _ := utf8.DecodeRuneInString(text)
-	p := parser{text: text}
-	p.skip(nameParts)
-	return isNameStart(first) && p.at == len(text)
+	return isNameStart(first) && !strings.ContainsFunc(text, func(r rune) bool { return !isNamePart(r) })
 }
 
 func isDigit(r rune) bool { return '0' <= r && r <= '9' }

@@ -1,31 +1,24 @@
-// Package json5 parses JSON5 into values that know where they are written, and edits the text at those places.
+// Package json5 parses JSON5 into hujson's syntax tree, and edits that tree.
+//
+// Comments and white space go into the tree's Extra fields and each literal keeps its spelling,
+// so Pack gives the text back byte for byte. Read literals with Scalar and Key, not with
+// hujson's own methods, which know only standard JSON.
 package json5
 
 import (
+	"bytes"
 	"fmt"
-	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/tailscale/hujson"
 )
 
 // The limits of a text.
 const (
 	MaxSize  = 8 << 20
 	MaxDepth = 64
-	// MaxValues bounds the tree, in which a value of two bytes takes a few hundred.
-	MaxValues = 500_000
 )
-
-// Value is a part of a text.
-type Value struct {
-	Kind Kind
-	// The byte offsets at which it starts with its key, if it has one, and starts and ends without.
-	Head, Start, End int32
-	Key              string
-	// Text is a scalar: a string unescaped, a number in decimal, a whole one digit for digit, or as NaN, +Inf or -Inf.
-	Text  string
-	Items []Value
-}
 
 // SyntaxError says where a text stops being JSON5. It never quotes a value, which may be a secret.
 type SyntaxError struct {
@@ -36,37 +29,33 @@ type SyntaxError struct {
 func (e *SyntaxError) Error() string { return e.Message }
 
 // Position turns a byte offset into a line and a column in characters, both from 1.
-func Position(text string, offset int) (line, column int) {
+func Position(text []byte, offset int) (line, column int) {
 	before := text[:offset]
-	start := strings.LastIndexByte(before, '\n') + 1
-	return strings.Count(before, "\n") + 1, utf8.RuneCountInString(before[start:]) + 1
+	start := bytes.LastIndexByte(before, '\n') + 1
+	return bytes.Count(before, []byte{'\n'}) + 1, utf8.RuneCount(before[start:]) + 1
 }
 
-// Parse reads one value, which shares the text's memory. The error is a *SyntaxError.
-func Parse(text string) (*Value, error) {
+// Parse reads one value. The tree shares the text's memory. The error is a *SyntaxError.
+func Parse(text []byte) (hujson.Value, error) {
 	if len(text) > MaxSize {
-		return nil, &SyntaxError{Message: fmt.Sprintf("larger than %d MiB", MaxSize>>20)}
+		return hujson.Value{}, &SyntaxError{Message: fmt.Sprintf("larger than %d MiB", MaxSize>>20)}
 	}
 	p := parser{text: text}
-	p.gap()
-	value := p.value(0)
+	value := p.value(p.extra(), 0)
 	if p.at < len(text) {
 		p.expected("the end of the text")
 	}
 	if p.err != nil {
-		return nil, p.err
+		return hujson.Value{}, p.err
 	}
-	return &value, nil
+	return value, nil
 }
 
 // A parser keeps its first error and jumps to the end, which unwinds every loop.
 type parser struct {
-	text   string
-	at     int
-	err    *SyntaxError
-	values int
-	// open has the items of the objects and lists being read, so that each is allocated once, at its final size.
-	open []Value
+	text []byte
+	at   int
+	err  *SyntaxError
 }
 
 func (p *parser) fail(offset int, message string) {
@@ -84,119 +73,105 @@ func (p *parser) expected(what string) {
 }
 
 func (p *parser) take(prefix string) bool {
-	found := strings.HasPrefix(p.text[p.at:], prefix)
+	found := len(p.text)-p.at >= len(prefix) && string(p.text[p.at:p.at+len(prefix)]) == prefix
 	if found {
 		p.at += len(prefix)
 	}
 	return found
 }
 
-// A class is a set of characters, with a table for ASCII.
-type class struct {
-	ascii [utf8.RuneSelf]bool
-	has   func(rune) bool
-}
-
-func classOf(has func(rune) bool) *class {
-	c := &class{has: has}
-	for r := range c.ascii {
-		c.ascii[r] = has(rune(r))
-	}
-	return c
-}
-
-var (
-	spaces       = classOf(isSpace)
-	commentParts = classOf(func(r rune) bool { return !isLineEnd(r) })
-	nameParts    = classOf(isNamePart)
-	wordParts    = classOf(func(r rune) bool { return isNamePart(r) || r == '+' || r == '-' || r == '.' })
-	stringParts  = classOf(func(r rune) bool { return !strings.ContainsRune("\"'\\\n\r", r) })
-)
-
-func (p *parser) skip(c *class) {
+func (p *parser) skipWhile(accept func(rune) bool) {
 	for p.at < len(p.text) {
-		if b := p.text[p.at]; b < utf8.RuneSelf && c.ascii[b] {
-			p.at++
-		} else if r, size := utf8.DecodeRuneInString(p.text[p.at:]); b >= utf8.RuneSelf && c.has(r) {
-			p.at += size
-		} else {
+		r, size := utf8.DecodeRune(p.text[p.at:])
+		if !accept(r) {
 			return
 		}
+		p.at += size
 	}
 }
 
-func (p *parser) since(start int) string { return p.text[start:p.at] }
+func (p *parser) since(start int) []byte { return p.text[start:p.at:p.at] }
 
-// gap skips white space and comments.
-func (p *parser) gap() {
+// extra reads white space and comments. It is never nil, which is how hujson marks a trailing comma.
+func (p *parser) extra() hujson.Extra {
+	start := p.at
 	for {
-		p.skip(spaces)
+		p.skipWhile(isSpace)
 		switch {
 		case p.take("//"):
-			p.skip(commentParts)
+			p.skipWhile(func(r rune) bool { return !isLineEnd(r) })
 		case p.take("/*"):
-			length := strings.Index(p.text[p.at:], "*/")
+			length := bytes.Index(p.text[p.at:], []byte("*/"))
 			if length < 0 {
 				p.fail(p.at-2, "this comment is never closed")
 				continue
 			}
 			p.at += length + 2
 		default:
-			return
+			return p.since(start)
 		}
 	}
 }
 
-// value reads a value and the gap after it.
-func (p *parser) value(depth int) Value {
-	v := Value{Head: int32(p.at), Start: int32(p.at)}
-	switch p.values++; {
-	case p.values > MaxValues:
-		p.fail(p.at, fmt.Sprintf("more than %d values", MaxValues))
+func (p *parser) value(before hujson.Extra, depth int) hujson.Value {
+	v := hujson.Value{BeforeExtra: before, StartOffset: p.at}
+	switch {
 	case depth > MaxDepth:
 		p.fail(p.at, fmt.Sprintf("nested more than %d deep", MaxDepth))
 	case p.take("{"):
-		v.Kind, v.Items = Object, p.items("}", p.member, depth+1)
+		object := &hujson.Object{}
+		object.AfterExtra = p.items("}", func(before hujson.Extra) *hujson.Value {
+			name := p.name(before)
+			if !p.take(":") {
+				p.expected(`":" after the key`)
+			}
+			object.Members = append(object.Members, hujson.ObjectMember{Name: name, Value: p.value(p.extra(), depth+1)})
+			return &object.Members[len(object.Members)-1].Value
+		})
+		v.Value = object
 	case p.take("["):
-		v.Kind, v.Items = Array, p.items("]", p.value, depth+1)
+		array := &hujson.Array{}
+		array.AfterExtra = p.items("]", func(before hujson.Extra) *hujson.Value {
+			array.Elements = append(array.Elements, p.value(before, depth+1))
+			return &array.Elements[len(array.Elements)-1]
+		})
+		v.Value = array
 	default:
-		v.Kind, v.Text = p.scalar()
+		p.scalar()
+		v.Value = hujson.Literal(p.since(v.StartOffset))
 	}
-	v.End = int32(p.at)
-	p.gap()
+	v.EndOffset = p.at
+	v.AfterExtra = p.extra()
 	return v
 }
 
-// items reads past the closing bracket.
-func (p *parser) items(closing string, read func(depth int) Value, depth int) []Value {
-	first := len(p.open)
-	for p.gap(); p.err == nil && !p.take(closing); p.gap() {
-		item := read(depth)
-		if p.open = append(p.open, item); p.take(closing) {
-			break
+// items reads up to the closing bracket, and returns what stands just before it.
+func (p *parser) items(closing string, item func(before hujson.Extra) *hujson.Value) (closingExtra hujson.Extra) {
+	for p.err == nil {
+		before := p.extra()
+		if p.take(closing) {
+			return before
+		}
+		last := item(before)
+		if p.take(closing) {
+			closingExtra, last.AfterExtra = last.AfterExtra, nil
+			return closingExtra
 		}
 		if !p.take(",") {
 			p.expected(`"," or "` + closing + `"`)
 		}
 	}
-	items := append([]Value(nil), p.open[first:]...)
-	p.open = p.open[:first]
-	return items
+	return nil
 }
 
-func (p *parser) member(depth int) Value {
-	head := p.at
-	key, quoted := p.quoted()
-	if !quoted {
-		key = p.identifier()
+func (p *parser) name(before hujson.Extra) hujson.Value {
+	start := p.at
+	if _, quoted := p.quoted(); !quoted {
+		p.identifier()
 	}
-	if p.gap(); !p.take(":") {
-		p.expected(`":" after the key`)
-	}
-	p.gap()
-	v := p.value(depth)
-	v.Head, v.Key = int32(head), key
-	return v
+	name := hujson.Value{BeforeExtra: before, StartOffset: start, Value: hujson.Literal(p.since(start)), EndOffset: p.at}
+	name.AfterExtra = p.extra()
+	return name
 }
 
 func isLineEnd(r rune) bool { return r == '\n' || r == '\r' || r == '\u2028' || r == '\u2029' }
