@@ -42,7 +42,7 @@ func urlCredentials(text string) (found []string) {
 
 // noteCredential remembers a value if its name says that it is a credential, or else those in its URL.
 func (l *loader) noteCredential(name, value string) {
-	if namesCredential(name) {
+	if len(value) >= shortestCredential && namesCredential(name) {
 		l.noteSecret(value)
 	}
 	for _, written := range urlCredentials(value) {

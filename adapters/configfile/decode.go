@@ -132,7 +132,7 @@ func (l *loader) elements(n *node, v reflect.Value) bool {
 }
 
 func (l *loader) text(n *node, v reflect.Value) bool {
-	if closed, ok := v.Interface().(chooser); ok && (n.kind != json5.String || !slices.Contains(closed.Choices(), n.text)) {
+	if closed, ok := v.Addr().Interface().(chooser); ok && (n.kind != json5.String || !slices.Contains(closed.Choices(), n.text)) {
 		before := len(l.errors)
 		l.errors.add(n, "must be one of %s", strings.Join(closed.Choices(), ", "))
 		if before < maxIssues {

@@ -14,6 +14,11 @@ import (
 	"github.com/openclaw-go/openclaw/adapters/configfile/json5"
 )
 
+const (
+	dotenv        = ".env"
+	maxDotenvSize = 1 << 20
+)
+
 var (
 	reference    = regexp.MustCompile(`\$?\$\{[A-Z_][A-Z0-9_]*\}`)
 	commentAlone = regexp.MustCompile(`(?m)^([\w \t]+=)[ \t]*#.*$`)
@@ -31,7 +36,7 @@ func (l *loader) getenv(name string) string {
 // which may belong to any project, and so can neither override a value nor bring in a provider's key.
 func (l *loader) variable(name string) string {
 	if l.env[name] == "" && !strings.HasPrefix(name, "OPENCLAW_") && !strings.HasSuffix(name, "_API_KEY") {
-		if path, err := filepath.Abs(".env"); err == nil && l.localEnv == nil {
+		if path, err := filepath.Abs(dotenv); err == nil && l.localEnv == nil {
 			l.localEnv = l.readDotenv(path, new(issues))
 		}
 		l.define(name, l.localEnv[name])
@@ -45,7 +50,7 @@ func (l *loader) readEnvironment(environ []string) {
 		l.env[name] = value
 	}
 	for _, folder := range slices.Compact([]string{l.paths.StateDir, filepath.Dir(l.paths.Config)}) {
-		for name, value := range l.readDotenv(filepath.Join(folder, ".env"), &l.errors) {
+		for name, value := range l.readDotenv(filepath.Join(folder, dotenv), &l.errors) {
 			l.noteCredential(name, value)
 			l.define(name, value)
 		}
@@ -110,8 +115,15 @@ func (l *loader) substitute(n *node) {
 			if l.variable(name) == "" {
 				l.warnings.add(n, "the variable %s is not set", name)
 			}
-			return cmp.Or(l.variable(name), written)
+			value := cmp.Or(l.variable(name), written)
+			if l.substitutedBytes += len(value); l.substitutedBytes > json5.MaxSize {
+				return written
+			}
+			return value
 		})
+		if l.substitutedBytes > json5.MaxSize {
+			l.errors.add(n, "the variables that are filled in come to more than %d MiB", json5.MaxSize>>20)
+		}
 	}
 	l.noteCredential(n.step, n.text)
 }

@@ -7,6 +7,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"unicode/utf8"
 
 	"github.com/tailscale/hujson"
 	"golang.org/x/text/encoding/unicode"
@@ -36,6 +38,10 @@ func stampOf(data []byte, err error) stamp {
 
 // readFile reads a regular file of bounded size. A pipe or a device could block for ever.
 func readFile(path string) ([]byte, error) {
+	limit := json5.MaxSize
+	if filepath.Base(path) == dotenv {
+		limit = maxDotenvSize
+	}
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, errors.New("not a regular file")
 	}
@@ -44,9 +50,9 @@ func readFile(path string) ([]byte, error) {
 		return nil, failure.Err
 	}
 	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, json5.MaxSize+1))
-	if len(data) > json5.MaxSize {
-		return nil, fmt.Errorf("larger than %d MiB", json5.MaxSize>>20)
+	data, err := io.ReadAll(io.LimitReader(f, int64(limit)+1))
+	if len(data) > limit {
+		return nil, fmt.Errorf("larger than %d MiB", limit>>20)
 	}
 	return data, err
 }
@@ -61,6 +67,9 @@ func (l *loader) readText(path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(data) == 0 || data[0] < utf8.RuneSelf { // no byte order mark
+		return data, nil
+	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	return text, err
 }
@@ -71,7 +80,14 @@ func (l *loader) parseFile(path string) (*file, error) {
 	if err != nil {
 		return nil, err
 	}
-	return parse(path, text)
+	f, err := parse(path, text)
+	if err != nil {
+		return nil, err
+	}
+	if l.values += json5.Count(&f.syntax); l.values > json5.MaxValues {
+		return nil, fmt.Errorf("the config and its includes come to more than %d values", json5.MaxValues)
+	}
+	return f, nil
 }
 
 func parse(path string, text []byte) (*file, error) {

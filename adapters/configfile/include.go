@@ -37,8 +37,10 @@ func (l *loader) readTree() error {
 	if len(l.errors) > 0 {
 		return Invalid(l.errors)
 	}
-	l.root.parent = nil
-	l.root.link()
+	if l.includes > 0 {
+		l.root.parent = nil
+		l.root.link()
+	}
 	return nil
 }
 
@@ -87,6 +89,7 @@ func (l *loader) include(name, into *node, chain []string) *node {
 		l.errors.add(name, "%s includes itself", path)
 	case len(chain) > maxIncludeDepth:
 		l.errors.add(name, "includes are nested more than %d deep", maxIncludeDepth)
+	case l.values > json5.MaxValues: // reported at the file that passed the limit
 	case l.includes >= maxIncludes || l.includedBytes > json5.MaxSize:
 		l.errors.add(name, "more than %d files or %d MiB are included", maxIncludes, json5.MaxSize>>20)
 	case !l.mayInclude(path):

@@ -43,11 +43,12 @@ type loader struct {
 	readOnly bool
 	drafts   map[string][]byte // texts that stand in for files, while an edit is tried
 
-	env, localEnv           map[string]string
-	root                    *node
-	includes, includedBytes int
-	shape                   []string // the path being decoded, as knownKeys takes it
-	structs                 map[reflect.Type][]field
+	env, localEnv            map[string]string
+	root                     *node
+	includes, includedBytes  int
+	values, substitutedBytes int
+	shape                    []string // the path being decoded, as knownKeys takes it
+	structs                  map[reflect.Type][]field
 
 	errors, warnings, inactive issues
 	stamps                     map[string]stamp

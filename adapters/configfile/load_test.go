@@ -322,6 +322,29 @@ func TestVariables(t *testing.T) {
 	same(t, refusal(p).Error(), p.StateDir+"/.env:2:1: expected NAME=value, with any quote closed")
 }
 
+func TestLimits(t *testing.T) {
+	const megabyte = 1 << 20
+	variable := func(bytes int) string { return "A=" + strings.Repeat("x", bytes-len("A=")) }
+	using := func(times int) string { return "{messages:{responsePrefix:'" + strings.Repeat("${A}", times) + "'}}" }
+	including := func(files int) string { return "{$include:[" + strings.Repeat("'part',", files) + "]}" }
+	values := func(count int) string { return "{meta:{x:[" + strings.Repeat("0,", count-3) + "]}}" }
+	for want, test := range map[string]struct{ within, past Paths }{
+		"openclaw.json: cannot be read: larger than 8 MiB": {home(t, "{}"+strings.Repeat(" ", 8*megabyte-2)), home(t, "{}"+strings.Repeat(" ", 8*megabyte-1))},
+		".env: cannot be read: larger than 1 MiB":          {home(t, "{}", ".env", variable(megabyte)), home(t, "{}", ".env", variable(megabyte+1))},
+		"filled in come to more than 8 MiB":                {home(t, using(80), ".env", variable(100<<10)), home(t, using(100_000), ".env", variable(100<<10))},
+		"more than 500000 values":                          {home(t, values(500_000)), home(t, values(500_001))},
+		"includes come to more than 500000 values":         {home(t, including(2), "part", values(249_998)), home(t, including(1000), "part", values(249_998))},
+		"more than 1000 files":                             {home(t, including(1000), "part", "{}"), home(t, including(1001), "part", "{}")},
+	} {
+		if _, err := Load(test.within, nil); err != nil {
+			t.Errorf("just within %q: %v", want, err)
+		}
+		if _, err := Load(test.past, nil); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
 func TestSecrets(t *testing.T) {
 	const providers = `secrets:{defaults:{file:'json'},providers:{
 json:{source:'file',path:'s.json'}, one:{source:'file',path:'~/.openclaw/one',mode:'singleValue'}, few:{source:'env',allowlist:[]},

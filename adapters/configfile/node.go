@@ -122,8 +122,10 @@ func (n *node) index(step string) int {
 	if n.is(json5.Object) {
 		return slices.IndexFunc(n.members, func(m member) bool { return m.key == step })
 	}
-	if i, err := strconv.Atoi(step); err == nil && n.is(json5.Array) && i < len(n.members) {
-		return i
+	if n.is(json5.Array) {
+		if i, err := strconv.Atoi(step); err == nil && i < len(n.members) {
+			return i
+		}
 	}
 	return -1
 }

@@ -63,6 +63,8 @@ func TestSyntaxErrorsSayWhere(t *testing.T) {
 		"-":                            "1:1: expected a value",
 		strings.Repeat("[", 100_000):   "1:66: nested more than 64 deep",
 		strings.Repeat(" ", MaxSize+1): "1:1: larger than 8 MiB",
+
+		"[" + strings.Repeat("0,", MaxValues): "1:1000000: more than 500000 values",
 	} {
 		_, err := Parse([]byte(text))
 		failure, ok := errors.AsType[*SyntaxError](err)

@@ -18,6 +18,8 @@ import (
 const (
 	MaxSize  = 8 << 20
 	MaxDepth = 64
+	// MaxValues bounds the tree, in which a value of two bytes takes a few hundred.
+	MaxValues = 500_000
 )
 
 // SyntaxError says where a text stops being JSON5. It never quotes a value, which may be a secret.
@@ -51,11 +53,28 @@ func Parse(text []byte) (hujson.Value, error) {
 	return value, nil
 }
 
+// Count is how many values a tree has. Keys do not count.
+func Count(v *hujson.Value) int {
+	count := 1
+	switch holder := v.Value.(type) {
+	case *hujson.Array:
+		for i := range holder.Elements {
+			count += Count(&holder.Elements[i])
+		}
+	case *hujson.Object:
+		for i := range holder.Members {
+			count += Count(&holder.Members[i].Value)
+		}
+	}
+	return count
+}
+
 // A parser keeps its first error and jumps to the end, which unwinds every loop.
 type parser struct {
-	text []byte
-	at   int
-	err  *SyntaxError
+	text   []byte
+	at     int
+	err    *SyntaxError
+	values int
 }
 
 func (p *parser) fail(offset int, message string) {
@@ -115,7 +134,9 @@ func (p *parser) extra() hujson.Extra {
 
 func (p *parser) value(before hujson.Extra, depth int) hujson.Value {
 	v := hujson.Value{BeforeExtra: before, StartOffset: p.at}
-	switch {
+	switch p.values++; {
+	case p.values > MaxValues:
+		p.fail(p.at, fmt.Sprintf("more than %d values", MaxValues))
 	case depth > MaxDepth:
 		p.fail(p.at, fmt.Sprintf("nested more than %d deep", MaxDepth))
 	case p.take("{"):
