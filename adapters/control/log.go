@@ -143,7 +143,7 @@ var Search = define("search", reads, func(ctx context.Context, h *host.Host, req
 		return err
 	}
 	var found uint
-	for e, err := range audit.Search(h.Journal, selection, request.Text, func(event.Seq) {}) {
+	for e, err := range audit.Search(h.Journal, selection, request.Text) {
 		if err == nil {
 			err = cmp.Or(out.Item(journal.JSON{Event: e}), out.Pause())
 		}

@@ -34,7 +34,7 @@ func (r WhyRequest) find(ctx context.Context, h *host.Host, progress func(done, 
 
 	// Answers repeat what people say, so an answer counts only if nobody said it.
 	var answer event.Seq
-	for e, err := range audit.Search(h.Journal, selection, r.Text, func(event.Seq) {}) {
+	for e, err := range audit.Search(h.Journal, selection, r.Text) {
 		if _, said := e.Body.(*event.MessageReceived); said || err != nil {
 			return []event.Seq{e.Seq}, err
 		}

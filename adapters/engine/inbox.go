@@ -36,9 +36,14 @@ func (a *account) ignoresAll(messages []chat.Message) (all bool) {
 	return all
 }
 
+// received cuts a text that is too long. If it were refused, the platform would offer it again for ever, ahead of all later ones.
 func received(messages []chat.Message) []*event.MessageReceived {
 	bodies := make([]*event.MessageReceived, len(messages))
 	for i, m := range messages {
+		if len(m.Text) > MaxText {
+			mark := fmt.Sprintf("\n[… cut at the limit of %d MB]", MaxText>>20)
+			m.Text = strings.ToValidUTF8(m.Text[:MaxText-len(mark)], "") + mark
+		}
 		bodies[i] = &event.MessageReceived{Message: m}
 	}
 	return bodies

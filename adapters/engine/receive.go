@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// MaxText is the longest message that one of the gateway's own clients may send. Every platform's limit is far below it.
+	// MaxText is the longest message. Every platform's limit is far below it.
 	MaxText = 4 << 20
 	// DiskReserve is left for the answers to the messages that have been acknowledged.
 	DiskReserve = 128 << 20

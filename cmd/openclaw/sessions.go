@@ -30,7 +30,7 @@ func sessionsCommand(a *app) *cobra.Command {
 					return fmt.Errorf("--limit takes a positive number or all, not %q", limit)
 				}
 			}
-			list, err := control.Sessions.One(cmd.Context(), a.client(), request)
+			list, err := one(cmd, a, control.Sessions, request)
 			switch {
 			case err != nil:
 				return err

@@ -78,10 +78,10 @@ func statusCommand(a *app) *cobra.Command {
 			if err := answer.askGateway(cmd.Context(), a, &gateway, withUsage); err != nil {
 				answer.Gateway.Error = new(err.Error())
 			}
-			if err := answer.countSessions(cmd.Context(), a, loaded.Config); err != nil {
+			if err := answer.countSessions(cmd, a, loaded.Config); err != nil {
 				return err
 			}
-			if answer.MCP, err = control.MCP.One(cmd.Context(), a.client(), control.MCPRequest{}); err != nil {
+			if answer.MCP, err = one(cmd, a, control.MCP, control.MCPRequest{}); err != nil {
 				return err
 			}
 			if asJSON {
@@ -126,9 +126,9 @@ func (s *statusAnswer) askGateway(ctx context.Context, a *app, gateway *connectF
 	})
 }
 
-func (s *statusAnswer) countSessions(ctx context.Context, a *app, cfg *config.Config) error {
+func (s *statusAnswer) countSessions(cmd *cobra.Command, a *app, cfg *config.Config) error {
 	const recent = 10
-	census, err := control.CountSessions.One(ctx, a.client(), recent)
+	census, err := one(cmd, a, control.CountSessions, recent)
 	model, _ := cfg.Model(cfg.Agent(cfg.DefaultAgent()).Model.Primary)
 	s.Sessions.Census, s.Sessions.Defaults = census, protocol.Defaults{ModelProvider: model.Provider, Model: model.ID, ContextTokens: model.ContextWindow}
 	for _, own := range census.ByAgent {

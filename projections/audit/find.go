@@ -121,8 +121,8 @@ func Latest(j journal.Journal, in Selection) (event.Seq, error) {
 }
 
 // Search yields the selected events whose words hold a text, in any case, newest first. An error is the last item.
-// progress is told of each event that it reads. Each text is found once: not again in the previews and chunks of an answer.
-func Search(j journal.Journal, in Selection, text string, progress func(event.Seq)) iter.Seq2[event.Event, error] {
+// Each text is found once: not again in the previews and chunks of an answer.
+func Search(j journal.Journal, in Selection, text string) iter.Seq2[event.Event, error] {
 	hasWords := func(kind event.Kind) bool {
 		return isMessage(kind) || is[*event.ModelAnswered](kind) || is[*event.ToolFinished](kind) || is[*event.ChunkQueued](kind) || is[*event.LineImported](kind)
 	}
@@ -133,7 +133,7 @@ func Search(j journal.Journal, in Selection, text string, progress func(event.Se
 				yield(e, err)
 				return
 			}
-			if progress(e.Seq); strings.Contains(strings.ToLower(wordsOf(e)), text) && !yield(e, nil) {
+			if strings.Contains(strings.ToLower(wordsOf(e)), text) && !yield(e, nil) {
 				return
 			}
 		}

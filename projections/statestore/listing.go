@@ -10,6 +10,7 @@ import (
 
 	"github.com/vmihailenco/msgpack/v5"
 
+	"github.com/openclaw-go/openclaw/domain/chat"
 	"github.com/openclaw-go/openclaw/domain/event"
 	"github.com/openclaw-go/openclaw/domain/state"
 	"github.com/openclaw-go/openclaw/eventlog"
@@ -19,14 +20,16 @@ import (
 type Heading struct {
 	Key, Agent, ID string
 	UpdatedAt      event.Time
-	Origin         event.Origin
+	// Kind and Title are those of its chat.
+	Kind  chat.Kind
+	Title string
 
 	row []byte
 }
 
 // HeadingOf is a session's heading.
 func HeadingOf(s *state.Session) Heading {
-	return Heading{Key: s.Key, Agent: s.Agent, ID: s.ID, UpdatedAt: s.UpdatedAt, Origin: s.Origin}
+	return Heading{Key: s.Key, Agent: s.Agent, ID: s.ID, UpdatedAt: s.UpdatedAt, Kind: s.Origin.Peer.Kind, Title: s.Origin.Title}
 }
 
 // Choice selects among the sessions that have a history. The zero Choice takes all.
@@ -43,7 +46,11 @@ type Choice struct {
 // Takes reports whether a session is chosen, if the limit leaves room.
 func (c Choice) Takes(h Heading) bool {
 	return h.ID != "" && (c.Agent == "" || h.Agent == c.Agent) && h.UpdatedAt >= c.Since && (c.Also == nil || c.Also(h)) &&
-		(c.Search == "" || strings.Contains(strings.ToLower(h.Key+" "+h.ID+" "+h.Origin.Title), strings.ToLower(c.Search)))
+		(c.Search == "" || c.foundIn(h.Key) || c.foundIn(h.ID) || c.foundIn(h.Title))
+}
+
+func (c Choice) foundIn(text string) bool {
+	return strings.Contains(strings.ToLower(text), strings.ToLower(c.Search))
 }
 
 // Listing is the newest of the chosen sessions, and how many were chosen in all.
@@ -121,9 +128,10 @@ func WithID(log *eventlog.Log, id string) (*state.Session, error) {
 }
 
 // decode follows the order of state.Session's fields, and a test holds it to that.
-func (h *Heading) decode(d *msgpack.Decoder, withOrigin bool) error {
-	var errs [8]error
+func (h *Heading) decode(d *msgpack.Decoder, withChat bool) error {
+	var errs [14]error
 	var updatedAt int64
+	var kind string
 	_, errs[0] = d.DecodeArrayLen()
 	errs[1] = d.Skip()
 	h.Key, errs[2] = d.DecodeString()
@@ -131,11 +139,16 @@ func (h *Heading) decode(d *msgpack.Decoder, withOrigin bool) error {
 	h.ID, errs[4] = d.DecodeString()
 	errs[5] = d.Skip()
 	updatedAt, errs[6] = d.DecodeInt64()
-	if h.UpdatedAt = event.Time(updatedAt); withOrigin {
-		var origin event.Origin
-		errs[7] = errors.Join(d.Skip(), d.Decode(&origin))
-		h.Origin = origin
+	if withChat {
+		errs[7] = d.Skip()
+		_, errs[8] = d.DecodeArrayLen() // Origin
+		errs[9] = d.Skip()
+		_, errs[10] = d.DecodeArrayLen() // Peer
+		kind, errs[11] = d.DecodeString()
+		errs[12] = d.Skip()
+		h.Title, errs[13] = d.DecodeString()
 	}
+	h.UpdatedAt, h.Kind = event.Time(updatedAt), chat.Kind(kind)
 	if err := errors.Join(errs[:]...); err != nil {
 		return damaged(err)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/openclaw-go/openclaw/domain/chat"
 	"github.com/openclaw-go/openclaw/domain/event"
 	"github.com/openclaw-go/openclaw/domain/state"
 	"github.com/openclaw-go/openclaw/eventlog"
@@ -28,7 +29,7 @@ func TestListsAreTheNewestOfTheChosen(t *testing.T) {
 	for n := range 300 {
 		s := &state.Session{
 			Key: fmt.Sprint("key", n), Agent: fmt.Sprint("agent", n%3), StartedAt: 1, UpdatedAt: event.Time(1<<41 + random.IntN(40)),
-			LastInteractionAt: 3, Origin: event.Origin{Title: []string{"", "Família"}[n%2]}, Turns: n,
+			LastInteractionAt: 3, Origin: []event.Origin{{Peer: chat.Peer{Kind: chat.Direct, ID: "5"}}, {Title: "Família"}}[n%2], Turns: n,
 		}
 		if n%10 != 0 {
 			s.ID = fmt.Sprint("id", n)
@@ -50,7 +51,7 @@ func TestListsAreTheNewestOfTheChosen(t *testing.T) {
 		"a time":    {Choice{Since: 1<<41 + 35}, func(s *state.Session) bool { return s.UpdatedAt > 1<<41+34 }},
 		"a title":   {Choice{Search: "FAMÍL"}, func(s *state.Session) bool { return s.Turns%2 == 1 }},
 		"an id":     {Choice{Search: "ID299"}, func(s *state.Session) bool { return s.Turns == 299 }},
-		"any other": {Choice{Also: func(h Heading) bool { return h.Origin.Title == "" }}, func(s *state.Session) bool { return s.Turns%2 == 0 }},
+		"any other": {Choice{Also: func(h Heading) bool { return h.Kind == chat.Direct }}, func(s *state.Session) bool { return s.Turns%2 == 0 }},
 	} {
 		chosen := slices.DeleteFunc(slices.Clone(all), func(s *state.Session) bool { return s.ID == "" || !c.takes(s) })
 		for _, c.choice.Limit = range []int{0, 1, 7, 1000} {

@@ -154,3 +154,14 @@ func TestAnErasureFromTheCommandLineClearsTheScreen(t *testing.T) {
 	p.CLI("erase", "--session", "agent:main:main", "--yes")
 	p.hasNo("body", "marzipan")
 }
+
+func TestABarShowsWhileTheGatewayIsAsked(t *testing.T) {
+	p := signedIn(t, oneSession)
+	p.Ask(world.Ana, "#one")
+	release := p.HoldModel(world.Parrot)
+	eval[bool](p, `import("./lib/gateway.js").then((gateway) => Boolean(gateway.call("sessions.compact", { key: "main" })))`)
+	p.Request(2)
+	p.until(`document.getElementById("waiting").checkVisibility({ opacityProperty: true })`)
+	release()
+	p.until(`!document.getElementById("waiting").checkVisibility()`)
+}

@@ -105,7 +105,7 @@ func TestRebuildMakesTheSameFilesAndDoesNothingElse(t *testing.T) {
 		w.Start()
 		settle()
 
-		w.Must(os.RemoveAll(w.Path("agents")))
+		w.Must(os.Rename(w.Path("agents"), w.Path("away"))) // at one stroke, since a running gateway writes back what it misses
 		w.Has(w.CLI("rebuild"), "Rebuilt 2 sessions")
 		w.Same(filesIn(w, "agents"), before)
 		w.Same([]any{w.Read("workspace/note.txt"), len(w.Model.Requests()), len(w.Bot.Calls("sendMessage"))}, []any{"changed since", 3, 2})

@@ -103,7 +103,9 @@ func (e *Endpoint) mount(ctx context.Context, inbox channel.Inbox) error {
 		return nil
 	}
 	unmount, err := inbox.Mount(e.Path, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if status := e.answer(w, r, inbox); status != http.StatusOK {
+		if status := e.answer(w, r, inbox); status == http.StatusRequestEntityTooLarge {
+			http.Error(w, fmt.Sprintf("the body is over the limit of %d MB", bodyBytes>>20), status)
+		} else if status != http.StatusOK {
 			http.Error(w, http.StatusText(status), status)
 		}
 	}))

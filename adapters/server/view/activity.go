@@ -14,7 +14,9 @@ import (
 
 const (
 	// stretch is the most events that one call looks back over.
-	stretch      = 30_000
+	stretch = 30_000
+	// mostTraced is the most messages whose fates one call works out.
+	mostTraced   = 1000
 	arrivalBytes = 500
 	excerptBytes = 240
 )
@@ -28,6 +30,7 @@ func Activity(ctx context.Context, j journal.Journal, p protocol.ActivityParams)
 	if through == 0 {
 		return list, nil
 	}
+	traced := 0
 	for e, err := range j.Events(journal.Span{After: after, Through: through, Backward: true, Kinds: isReceived}) {
 		if err = errors.Join(err, ctx.Err()); err != nil {
 			return list, err
@@ -40,10 +43,11 @@ func Activity(ctx context.Context, j journal.Journal, p protocol.ActivityParams)
 			return list, err
 		}
 		if p.Fate == "" || p.Fate == arrival.Fate.Kind {
-			if list.Items = append(list.Items, arrival); len(list.Items) == Limit(p.Limit) {
-				after = e.Seq - 1
-				break
-			}
+			list.Items = append(list.Items, arrival)
+		}
+		if traced++; traced == mostTraced || len(list.Items) == Limit(p.Limit) {
+			after = e.Seq - 1
+			break
 		}
 	}
 	list.Next = cursorAfter(after)
@@ -111,7 +115,7 @@ func Search(j journal.Journal, key string, p protocol.SearchParams) (protocol.Fo
 	if key != "" {
 		after, in.Stream = 0, new(event.SessionStream(key))
 	}
-	for e, err := range audit.Search(j, in.Between(after, through), p.Text, func(event.Seq) {}) {
+	for e, err := range audit.Search(j, in.Between(after, through), p.Text) {
 		if err != nil {
 			return found, err
 		}

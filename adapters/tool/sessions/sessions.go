@@ -108,7 +108,7 @@ func (v view) kind(s statestore.Heading) string {
 		return "main"
 	case first == "cron" || first == "hook":
 		return first
-	case cmp.Or(s.Origin.Peer.Kind, chat.Direct) != chat.Direct:
+	case cmp.Or(s.Kind, chat.Direct) != chat.Direct:
 		return "group"
 	default:
 		return "other"

@@ -67,8 +67,13 @@ export async function signOut() {
 function request(method, params = {}) {
   const id = String(++serial);
   socket.send(JSON.stringify({ type: "req", id, method, params }));
-  return new Promise((resolve, reject) => awaited.set(id, { resolve, reject }));
+  const answer = new Promise((resolve, reject) => awaited.set(id, { resolve, reject }));
+  showWaiting();
+  return answer.finally(showWaiting);
 }
+
+// The style sheet holds the bar back for a moment, so that a quick answer shows none.
+const showWaiting = () => document.getElementById("waiting").toggleAttribute("hidden", awaited.size === 0);
 
 function connect() {
   hangUp();
