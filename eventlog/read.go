@@ -23,9 +23,6 @@ func (l *Log) Get(seq Seq) (Record, error) { return l.GetCommitted(seq, 0) }
 
 // GetCommitted is Get with Span.Committed.
 func (l *Log) GetCommitted(seq, committed Seq) (Record, error) {
-	if r := l.tail.find(seq); r != nil && seq <= max(l.Synced(), committed) && l.refused() == nil {
-		return *r, nil
-	}
 	if seq > 0 {
 		for r, err := range l.ReadSpan(Span{After: seq - 1, Through: seq, Committed: committed}) {
 			return r, err
@@ -39,12 +36,12 @@ func (l *Log) GetCommitted(seq, committed Seq) (Record, error) {
 func (l *Log) Read(after Seq) iter.Seq2[Record, error] { return l.ReadSpan(Span{After: after}) }
 
 // ReadSpan is Read with bounds, a direction and a choice of kinds.
-func (l *Log) ReadSpan(span Span) iter.Seq2[Record, error] { return l.pages(span, (*pager).fill) }
+func (l *Log) ReadSpan(span Span) iter.Seq2[Record, error] { return l.pages(span, nil) }
 
 // ReadStream yields the synced records of one stream. Kinds that span leaves out
 // cost only their index entry.
 func (l *Log) ReadStream(stream Stream, span Span) iter.Seq2[Record, error] {
-	return l.pages(span, func(p *pager, c *cursor) error { return p.fillFromStream(c, stream) })
+	return l.pages(span, &stream)
 }
 
 // Pages start small, because many readers stop after a few records.
@@ -57,23 +54,28 @@ const (
 // pager reads a span a page at a time. No iterator is open while the caller has a
 // record, so a slow reader pins no memory and holds up neither Scrub nor Close.
 type pager struct {
-	left  Span // what remains; Through is a real record
-	page  []Record
-	limit int
-	bytes int
-	kinds kindNames
-	tail  *tail
+	left   Span    // what remains; Through is a real record
+	stream *Stream // nil is all
+	page   []Record
+	limit  int
+	bytes  int
+	kinds  kindNames
+	tail   *tail
 }
 
-func (l *Log) pages(span Span, fill func(*pager, *cursor) error) iter.Seq2[Record, error] {
+func (l *Log) pages(span Span, stream *Stream) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
-		p := &pager{left: span, limit: firstPageRecords, kinds: kindNames{}, tail: &l.tail}
+		p := &pager{left: span, stream: stream, limit: firstPageRecords, kinds: kindNames{}, tail: &l.tail}
 		if end := max(l.Synced(), span.Committed); span.Through == 0 || span.Through > end {
 			p.left.Through = end
 		}
 		err := l.refused()
 		for err == nil && p.more() {
-			err = l.withCursor(func(c *cursor) error { return fill(p, c) })
+			if p.fillFromTail(); p.hungry() {
+				err = l.withCursor(p.fill)
+			} else {
+				err = l.refused()
+			}
 			for i := range p.page {
 				if !yield(p.page[i], nil) {
 					return
@@ -100,8 +102,16 @@ func (l *Log) withCursor(use func(*cursor) error) error {
 	return use(c)
 }
 
-func (p *pager) more() bool { return p.left.After < p.left.Through }
-func (p *pager) full() bool { return len(p.page) >= p.limit || p.bytes >= maxPageBytes }
+func (p *pager) more() bool   { return p.left.After < p.left.Through }
+func (p *pager) full() bool   { return len(p.page) >= p.limit || p.bytes >= maxPageBytes }
+func (p *pager) hungry() bool { return p.more() && !p.full() }
+
+func (p *pager) next() Seq {
+	if p.left.Backward {
+		return p.left.Through
+	}
+	return p.left.After + 1
+}
 
 // pass moves beyond seq, and reports whether a record of that kind is wanted.
 func (p *pager) pass(seq Seq, kind string) bool {
@@ -126,18 +136,25 @@ func (p *pager) add(r Record) {
 	p.bytes += len(r.Body)
 }
 
+// fillFromTail goes as far as the records are in memory.
+func (p *pager) fillFromTail() {
+	for p.hungry() {
+		r := p.tail.find(p.next())
+		if r == nil {
+			return
+		}
+		if p.pass(r.Seq, r.Kind) && (p.stream == nil || r.Stream == *p.stream) {
+			p.add(*r)
+		}
+	}
+}
+
 func (p *pager) fill(c *cursor) error {
-	for p.more() && !p.full() {
-		seq := p.left.After + 1
-		if p.left.Backward {
-			seq = p.left.Through
-		}
-		if r := p.tail.find(seq); r != nil {
-			if p.pass(seq, r.Kind) {
-				p.add(*r)
-			}
-			continue
-		}
+	if p.stream != nil {
+		return p.fillFromStream(c, *p.stream)
+	}
+	for ; p.hungry(); p.fillFromTail() {
+		seq := p.next()
 		_, err := c.readHeader(seq)
 		if err != nil {
 			return err
