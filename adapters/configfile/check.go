@@ -139,9 +139,14 @@ func (l *loader) checkAccounts(c *config.Config, name string, channel *node) {
 	}
 	for _, written := range accounts {
 		account := c.Account(name, config.AccountID(written.key))
+		if !account.Configured || !*account.Enabled {
+			continue
+		}
+		if name == "slack" && account.Mode == config.SlackRelay {
+			l.warnings.add(cmp.Or(written.get("mode"), channel.get("mode")), `"relay" is not supported, so account %q will not connect; use "socket" or "http"`, account.ID)
+		}
 		policy := cmp.Or(written.get("dmPolicy"), channel.get("dmPolicy"))
 		switch {
-		case !account.Configured || !*account.Enabled:
 		case account.DMPolicy == config.DMOpen && !slices.Contains(account.AllowFrom, "*"):
 			l.warnings.add(policy, `"open" admits everyone only if allowFrom holds "*"; until then account %q drops other senders`, account.ID)
 		case account.DMPolicy == config.DMAllowlist && len(account.AllowFrom) == 0:

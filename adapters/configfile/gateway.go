@@ -2,7 +2,7 @@ package configfile
 
 import (
 	"cmp"
-	"errors"
+	"fmt"
 	"math"
 	"net/netip"
 	"strconv"
@@ -17,13 +17,16 @@ func CheckExposure(g config.Gateway) error {
 	exposed := g.Bind == config.BindLAN || g.Bind == config.BindTailnet ||
 		g.Bind == config.BindCustom && !host.IsLoopback() && g.CustomBindHost != "localhost"
 	if exposed && g.Auth.Token == "" && g.Auth.Password == "" {
-		return errors.New(`other machines could reach the gateway, and it has no credential: ` +
-			`set gateway.auth.token or OPENCLAW_GATEWAY_TOKEN, or set gateway.bind to "loopback"`)
+		wanted := "gateway.auth.token or OPENCLAW_GATEWAY_TOKEN"
+		if g.Auth.Mode == config.AuthPassword {
+			wanted = "gateway.auth.password or OPENCLAW_GATEWAY_PASSWORD"
+		}
+		return fmt.Errorf(`other machines could reach the gateway, and it has no credential: set %s, or set gateway.bind to "loopback"`, wanted)
 	}
 	return nil
 }
 
-// settleGateway takes in the OPENCLAW_GATEWAY_* variables, and leaves the auth mode as token or password.
+// settleGateway takes in the OPENCLAW_GATEWAY_* variables.
 func (l *loader) settleGateway(g *config.Gateway) {
 	section := l.root.get("gateway")
 	if port := section.get("port"); g.Port > math.MaxUint16 || port.str() == "0" {
@@ -36,28 +39,30 @@ func (l *loader) settleGateway(g *config.Gateway) {
 		}
 	}
 
-	auth := &g.Auth
-	auth.Token = cmp.Or(auth.Token, l.secretVariable("OPENCLAW_GATEWAY_TOKEN"))
-	auth.Password = cmp.Or(auth.Password, l.secretVariable("OPENCLAW_GATEWAY_PASSWORD"))
-	asked := auth.Mode
-	auth.Mode = config.AuthToken
-	if auth.Password != "" && (asked == config.AuthPassword || asked != config.AuthToken && auth.Token == "") {
-		auth.Mode = config.AuthPassword
-	}
-	if asked == config.AuthToken {
-		auth.Password = ""
-	}
-	switch mode := section.get("auth", "mode"); {
-	case asked == config.AuthNone || asked == config.AuthTrustedProxy:
-		l.warnings.add(mode, "%q is not supported, so every client needs the gateway's %s", asked, auth.Mode)
-	case asked == config.AuthPassword && auth.Password == "":
-		l.warnings.add(mode, "no password is set, so every client needs the gateway's token")
-	}
-
+	l.settleAuth(&g.Auth, section.get("auth"))
 	if g.Bind == config.BindCustom && g.CustomBindHost == "" {
 		l.errors.add(section.get("bind"), "needs gateway.customBindHost")
 	} else if err := CheckExposure(*g); err != nil {
 		l.errors.add(section.get("bind"), "%v", err)
+	}
+}
+
+// settleAuth leaves only the credentials that the mode accepts.
+func (l *loader) settleAuth(auth *config.GatewayAuth, section *node) {
+	auth.Token = cmp.Or(auth.Token, l.secretVariable("OPENCLAW_GATEWAY_TOKEN"))
+	auth.Password = cmp.Or(auth.Password, l.secretVariable("OPENCLAW_GATEWAY_PASSWORD"))
+	switch mode := section.get("mode"); auth.Mode {
+	case config.AuthToken:
+		auth.Password = ""
+	case config.AuthPassword:
+		if auth.Password == "" {
+			l.warnings.add(mode, "no password is set, so only the generated token gets in")
+		} else if auth.Token != "" {
+			l.warnings.add(mode, "only the password gets in, although a token is set too")
+		}
+		auth.Token = ""
+	case config.AuthNone, config.AuthTrustedProxy:
+		l.warnings.add(mode, "%q is not supported, so every client needs the gateway's token or password", auth.Mode)
 	}
 }
 

@@ -7,6 +7,7 @@ package configfile
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"reflect"
 	"slices"
@@ -35,6 +36,14 @@ func Inspect(p Paths, environ []string) (*Loaded, error) {
 	l := newLoader(p)
 	l.readOnly = true
 	return l.load(environ)
+}
+
+// Validate reads the config as Load does, and lists all its issues, even if some are errors.
+func Validate(p Paths, environ []string) (refusal Invalid, warnings, inactive []Issue) {
+	l := newLoader(p)
+	_, err := l.load(environ)
+	refusal, _ = errors.AsType[Invalid](err)
+	return refusal, l.warnings, l.inactive
 }
 
 // A loader is one reading of the config.

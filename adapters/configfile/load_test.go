@@ -391,14 +391,31 @@ func TestGatewayIsNeverOpenByAccident(t *testing.T) {
 		reports(t, refusal(p), "set gateway.auth.token or OPENCLAW_GATEWAY_TOKEN")
 		reports(t, refusal(p, "OPENCLAW_GATEWAY_TOKEN=${X}"), "no credential")
 		g := must(Load(p, []string{"OPENCLAW_GATEWAY_TOKEN=t", "OPENCLAW_GATEWAY_PORT=7"})).Config.Gateway
-		are(t, "token t 7", g.Auth.Mode, string(g.Auth.Token), g.Port)
+		are(t, "t 7", string(g.Auth.Token), g.Port)
 	}
-	for gateway, want := range map[string]config.AuthMode{
-		`bind:'custom',customBindHost:'::1'`: "token", `auth:{password:'p'}`: "password", `auth:{mode:'password',password:'$GONE'}`: "token",
-	} {
-		same(t, must(Load(home(t, "{gateway:{"+gateway+"}}"), nil)).Config.Gateway.Auth.Mode, want)
-	}
+	reports(t, must(Load(home(t, `{gateway:{bind:'custom',customBindHost:'::1'}}`), nil)).Warnings)
+	reports(t, refusal(home(t, `{gateway:{bind:'lan',auth:{mode:'password',token:'t'}}}`)), "set gateway.auth.password or OPENCLAW_GATEWAY_PASSWORD")
 	reports(t, refusal(home(t, "{}"), "OPENCLAW_GATEWAY_PORT=http"), "OPENCLAW_GATEWAY_PORT: must be a port")
+}
+
+func TestAnAuthModeKeepsOnlyItsCredential(t *testing.T) {
+	for auth, want := range map[string]string{
+		`password:'p'`: "t/p", `mode:'token',password:'p'`: "t/", `mode:'password',password:'p'`: "/p", `mode:'password',password:'$GONE'`: "/",
+	} {
+		got := must(Load(home(t, "{gateway:{auth:{"+auth+"}}}"), []string{"OPENCLAW_GATEWAY_TOKEN=t"})).Config.Gateway.Auth
+		same(t, string(got.Token+"/"+got.Password), want)
+	}
+}
+
+func TestAnAgentsHistoryLimitIsListedAsInactive(t *testing.T) {
+	loaded := must(Load(home(t, `{agents:{list:[{id:'a',groupChat:{historyLimit:0,mentionPatterns:['a']}}]},messages:{groupChat:{historyLimit:5}}}`), nil))
+	reports(t, loaded.Inactive, "agents.list[0].groupChat.historyLimit")
+	reports(t, loaded.Warnings)
+}
+
+func TestSlackRelayDrawsAWarning(t *testing.T) {
+	loaded := must(Load(home(t, `{channels:{slack:{mode:'relay',accounts:{a:{},b:{mode:'socket'},c:{enabled:false}}}}}`), nil))
+	reports(t, loaded.Warnings, `channels.slack.mode: "relay" is not supported, so account "a" will not connect`)
 }
 
 // TestAnyValueInAnyPlace puts values of the wrong kind everywhere in the samples, where the spelling rules meet them first.

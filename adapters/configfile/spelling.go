@@ -52,6 +52,10 @@ func (l *loader) respell(n *node, target any) *node {
 		return n.translated("ultra", "max")
 	case *config.AgentDefaults:
 		l.respellModelPolicy(n)
+	case *config.Agent:
+		if limit := n.take("groupChat", "historyLimit"); limit != nil { // OpenClaw takes the key here, and never reads it
+			l.ignore(limit)
+		}
 	case *config.Channel, *config.ChannelSettings:
 		l.respellAccount(n)
 	case *config.Group, *config.Guild:

@@ -60,6 +60,7 @@ type ChannelHealth struct {
 // Account is the state of one account's link to its platform.
 type Account struct {
 	AccountID  string  `json:"accountId"`
+	Name       string  `json:"name,omitzero"`
 	Enabled    bool    `json:"enabled"`
 	Configured bool    `json:"configured"`
 	Running    bool    `json:"running"`

@@ -62,8 +62,8 @@ func launch(t testing.TB, settings string) *gateway {
 	t.Cleanup(model.Close)
 	t.Cleanup(platform.Close)
 	g.base = fmt.Sprintf(`agents: {defaults: {model: "fake/one"}, list: [{id: "main"}, {id: "work"}]},
-		models: {providers: {fake: {baseUrl: "%s/v1", models: [{id: "one", input: ["text", "image"], cost: {output: 1000}}, {id: "two"}]}}},
-		channels: {telegram: {apiRoot: %q, botToken: %q, allowFrom: [%d], streaming: {mode: "off"}}},
+		models: {providers: {fake: {baseUrl: "%s/v1", models: [{id: "one", input: ["text", "image"], cost: {output: 1000}}, {id: "two", name: "The second"}]}}},
+		channels: {telegram: {name: "Front desk", apiRoot: %q, botToken: %q, allowFrom: [%d], streaming: {mode: "off"}}},
 		messages: {queue: {debounceMs: 0}}, session: {reset: {mode: "none"}},`, model.URL, platform.URL, g.bot.Token(), world.Ana)
 
 	home := t.TempDir()

@@ -153,6 +153,20 @@ func TestANewTokenSignsEveryoneOut(t *testing.T) {
 	g.must(err)
 }
 
+func TestAnAuthModeRefusesTheOtherCredential(t *testing.T) {
+	for mode, other := range map[string]string{"token": "password", "password": "token"} {
+		t.Run(mode, func(t *testing.T) {
+			g := start(t, `gateway: {auth: {mode: "`+mode+`", token: "the-token", password: "the-password"}}`)
+			for _, right := range []protocol.Auth{{Token: "the-" + mode}, {Password: "the-" + mode}} {
+				_, err := g.dial(right)
+				g.must(err)
+			}
+			_, err := g.dial(protocol.Auth{Token: "the-" + other, Password: "the-" + other})
+			g.has(err, "unauthorized")
+		})
+	}
+}
+
 func TestSigningOutEndsOneBrowsersSignIn(t *testing.T) {
 	g := start(t, "")
 	with := func(auth protocol.Auth) *client {

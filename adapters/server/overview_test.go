@@ -136,3 +136,14 @@ func TestSearchExportAndErase(t *testing.T) {
 	c.same(c.turn("#again").Message.Text(), "re #again")
 	c.same(call(c, protocol.TranscriptFollow, protocol.PageParams{SessionKey: "main", After: c.transcript("main")[0].Seq}).Anew, false)
 }
+
+func TestModelsAndAccountsHaveTheirNames(t *testing.T) {
+	g := start(t, "")
+	c := g.connect()
+	var names []string
+	for _, model := range call(c, protocol.ModelsList, protocol.None{}).Models {
+		names = append(names, model.Name)
+	}
+	g.same(names, []string{"one", "The second"})
+	g.same(call(c, protocol.ChannelsStatus, protocol.None{}).ChannelAccounts["telegram"][0].Name, "Front desk")
+}

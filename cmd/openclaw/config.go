@@ -41,12 +41,10 @@ func configValidateCommand(app *app) *cobra.Command {
 		Example: "  openclaw config validate --json",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			loaded, err := configfile.Load(app.paths, app.environ)
-			verdict := configVerdict{Valid: err == nil, Path: app.paths.Config}
-			if verdict.Valid {
-				verdict.Warnings, verdict.Inactive = append([]configfile.Issue{}, loaded.Warnings...), loaded.Inactive
-			} else {
-				verdict.Issues, _ = errors.AsType[configfile.Invalid](err)
+			refusal, warnings, inactive := configfile.Validate(app.paths, app.environ)
+			verdict := configVerdict{
+				Valid: len(refusal) == 0, Path: app.paths.Config,
+				Issues: refusal, Warnings: append([]configfile.Issue{}, warnings...), Inactive: inactive,
 			}
 			if !asJSON {
 				printConfigVerdict(cmd, verdict)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -47,9 +48,16 @@ func TestConfigCommands(t *testing.T) {
 		}
 	}
 
+	if err := os.WriteFile(paths.Config, []byte(`{channels:{telegram:{dmPolicy:'x', alowFrom:[1]}}}`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if out, err := run("validate"); err == nil || !strings.Contains(out, "dmPolicy: must be one of") || !strings.Contains(out, "alowFrom: unknown key") {
+		t.Errorf("an error and a warning printed %q, error %v", out, err)
+	}
+
 	out, err := run("validate --json", "OPENCLAW_GATEWAY_PORT=x")
 	verdict := configVerdict{Valid: true}
-	if err == nil || json.Unmarshal([]byte(out), &verdict) != nil || verdict.Valid || len(verdict.Issues) != 1 {
+	if err == nil || json.Unmarshal([]byte(out), &verdict) != nil || verdict.Valid || len(verdict.Issues) != 2 || len(verdict.Warnings) != 1 {
 		t.Errorf("an invalid config printed %q, error %v", out, err)
 	}
 }

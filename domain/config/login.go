@@ -81,6 +81,7 @@ type SlackMode string
 const (
 	SlackSocket SlackMode = "socket"
 	SlackHTTP   SlackMode = "http"
+	SlackRelay  SlackMode = "relay"
 )
 
 // Choices lists the values.

@@ -78,6 +78,11 @@ func (c *Config) Price(m llm.Model) llm.Price {
 	return c.Models.Providers[m.Provider].model(m.ID).Cost
 }
 
+// ModelName is what a list shows for a model.
+func (c *Config) ModelName(m llm.Model) string {
+	return cmp.Or(c.Models.Providers[m.Provider].model(m.ID).Name, m.ID)
+}
+
 // ModelRefs lists the models to choose from: the agents' own, and then those of agents.defaults.models
 // or, when that is empty, of every provider. An entry may be "provider/*".
 func (c *Config) ModelRefs() []string {

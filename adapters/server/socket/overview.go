@@ -26,7 +26,7 @@ func Channels(cfg *config.Config, links []engine.AccountHealth) protocol.Channel
 		ChannelAccounts: map[string][]protocol.Account{}, ChannelDefaultAccountID: map[string]string{},
 	}
 	for _, settings := range cfg.Accounts() {
-		name, account := settings.Channel, protocol.Account{AccountID: settings.ID, Enabled: *settings.Enabled, Configured: settings.Configured}
+		name, account := settings.Channel, protocol.Account{AccountID: settings.ID, Name: settings.Name, Enabled: *settings.Enabled, Configured: settings.Configured}
 		for _, link := range links {
 			if link.Channel == name && link.Account == settings.ID {
 				if account.Running, account.Connected = link.Running, link.Connected; link.LastError != "" {

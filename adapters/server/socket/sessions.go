@@ -174,7 +174,7 @@ func agentsOf(cfg *config.Config) protocol.Agents {
 func modelsOf(cfg *config.Config) (list protocol.Models) {
 	for _, ref := range cfg.ModelRefs() {
 		model, _ := cfg.Model(ref)
-		list.Models = append(list.Models, protocol.Model{Provider: model.Provider, ID: model.ID, Name: model.ID, ContextWindow: model.ContextWindow, Reasoning: model.Reasoning})
+		list.Models = append(list.Models, protocol.Model{Provider: model.Provider, ID: model.ID, Name: cfg.ModelName(model), ContextWindow: model.ContextWindow, Reasoning: model.Reasoning})
 	}
 	return list
 }
