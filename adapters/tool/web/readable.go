@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"net/url"
 	"slices"
 	"strings"
@@ -21,8 +22,8 @@ const (
 )
 
 // readable gives a page's title and main content, as Markdown or as plain text.
-func readable(source string, base *url.URL, markdown bool) (string, error) {
-	page, err := html.ParseWithOptions(strings.NewReader(source), html.ParseOptionEnableScripting(false))
+func readable(source io.Reader, base *url.URL, markdown bool) (string, error) {
+	page, err := html.ParseWithOptions(source, html.ParseOptionEnableScripting(false))
 	if err != nil {
 		return "", fmt.Errorf("the page cannot be read: %w", err)
 	}

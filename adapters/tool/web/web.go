@@ -26,6 +26,8 @@ const (
 	longestURL   = 8 << 10
 	longestLabel = 300
 	headerBytes  = 256 << 10
+	// longestParse bounds the HTML parser, which copies a text again for each piece that it joins to it, as between stray tags.
+	longestParse = time.Second
 )
 
 // Fetch is web_fetch.
@@ -75,7 +77,9 @@ func (Fetch) Run(ctx context.Context, call tool.Call) (tool.Result, error) {
 	if err != nil {
 		return tool.Result{}, fmt.Errorf("the page was not fetched: %w", err)
 	}
-	text, err := got.text(a.Mode != "text")
+	ctx, cancel := context.WithTimeout(ctx, longestParse)
+	defer cancel()
+	text, err := got.text(ctx, a.Mode != "text")
 	if err != nil {
 		return tool.Result{}, err
 	}
@@ -142,7 +146,8 @@ func get(ctx context.Context, settings config.WebFetch, target *url.URL) (respon
 	}, nil
 }
 
-func (r response) text(markdown bool) (string, error) {
+// text reads the body. Of a page, it takes as much as is parsed before ctx ends.
+func (r *response) text(ctx context.Context, markdown bool) (string, error) {
 	sniffed := http.DetectContentType(r.body)
 	kind, _, _ := strings.Cut(strings.ToLower(cmp.Or(r.ContentType, sniffed)), ";")
 	if kind = strings.TrimSpace(kind); !strings.HasPrefix(kind, "text/") && !strings.HasPrefix(sniffed, "text/") {
@@ -159,15 +164,32 @@ func (r response) text(markdown bool) (string, error) {
 	}
 	text = strings.ToValidUTF8(strings.TrimPrefix(text, "\uFEFF"), "")
 	if kind == "text/html" || kind == "application/xhtml+xml" {
-		return readable(text, r.url, markdown)
+		page := &hurried{ctx: ctx, rest: strings.NewReader(text)}
+		text, err := readable(page, r.url, markdown)
+		r.Truncated = r.Truncated || page.rest.Len() > 0
+		return strings.ToValidUTF8(text, ""), err
 	}
 	return strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n")), nil
 }
 
 // whole drops what the limit on bytes has left of a last character.
-func (r response) whole(text string) string {
+func (r *response) whole(text string) string {
 	if !r.Truncated {
 		return text
 	}
 	return strings.TrimRight(text, "\uFFFD")
+}
+
+// hurried is a page that ends when its time does.
+type hurried struct {
+	ctx  context.Context
+	rest *strings.Reader
+}
+
+func (h *hurried) Read(into []byte) (int, error) {
+	const piece = 4 << 10 // the parser's buffer grows after a long token
+	if h.ctx.Err() != nil {
+		return 0, io.EOF
+	}
+	return h.rest.Read(into[:min(len(into), piece)])
 }

@@ -2,6 +2,7 @@ package web
 
 import (
 	"compress/gzip"
+	"context"
 	"fmt"
 	"io"
 	"net/http"
@@ -154,8 +155,29 @@ func TestReadable(t *testing.T) {
 			"- One\n  1. A\n  2. B\n- Two\n\n> Said\n\n| Port | m |\n| | 4.2 |\n\n```\na\n  b\n```",
 		false: "Title: Tide tables\n\nHigh water\n\nSee the chart, or run tide.\nSoon\n\n- One\n  1. A\n  2. B\n- Two\n\nSaid\n\n| Port | m |\n| | 4.2 |\n\na\n  b",
 	} {
-		if got, err := readable(page, base, markdown); got != want || err != nil {
+		if got, err := readable(strings.NewReader(page), base, markdown); got != want || err != nil {
 			t.Errorf("got %v:\n%s\nwant:\n%s", err, got, want)
 		}
+	}
+}
+
+// endsAfter is a context whose time is up once it has been asked so often.
+type endsAfter struct {
+	context.Context
+	asks int
+}
+
+func (c *endsAfter) Err() error {
+	if c.asks--; c.asks < 0 {
+		return context.DeadlineExceeded
+	}
+	return nil
+}
+
+func TestAPageThatIsSlowToParseGivesItsStart(t *testing.T) {
+	page := response{ContentType: "text/html", url: &url.URL{}, body: []byte("Start " + strings.Repeat("<td>a</td>", 200_000) + " End")}
+	text, err := page.text(&endsAfter{t.Context(), 10}, true)
+	if err != nil || !page.Truncated || !strings.HasPrefix(text, "Start aaa") || strings.Contains(text, "End") {
+		t.Errorf("got %.20q of %d bytes, truncated: %t, %v", text, len(text), page.Truncated, err)
 	}
 }
