@@ -20,7 +20,7 @@ type Change struct {
 // Set is a change to a value as typed on a command line. Unless it must be strictly JSON5,
 // it is text if it does not parse, or if the setting takes text.
 func Set(path, written string, strict bool) (Change, error) {
-	f, err := parse("the value", []byte(written))
+	f, err := parse("the value", []byte(written), new(json5.Tally))
 	asText := Change{path, &node{kind: json5.String, text: written}}
 	steps, _ := splitPath(path) // Edit reports a bad path
 	t := typeAt(steps)
@@ -49,7 +49,7 @@ func SetReference(path, source, provider, id string) Change {
 
 // SetBatch reads a list of {path, value}, {path, ref} or {path, provider}.
 func SetBatch(written string) ([]Change, error) {
-	f, err := parse("the batch", []byte(written))
+	f, err := parse("the batch", []byte(written), new(json5.Tally))
 	if err != nil {
 		return nil, err
 	}

@@ -80,20 +80,13 @@ func (l *loader) parseFile(path string) (*file, error) {
 	if err != nil {
 		return nil, err
 	}
-	f, err := parse(path, text)
-	if err != nil {
-		return nil, err
-	}
-	if l.values += json5.Count(&f.syntax); l.values > json5.MaxValues {
-		return nil, fmt.Errorf("the config and its includes come to more than %d values", json5.MaxValues)
-	}
-	return f, nil
+	return parse(path, text, &l.values)
 }
 
-func parse(path string, text []byte) (*file, error) {
+func parse(path string, text []byte, values *json5.Tally) (*file, error) {
 	f := &file{path: path, text: text}
 	var err error
-	f.syntax, err = json5.Parse(text)
+	f.syntax, err = values.Parse(text)
 	if failure, ok := errors.AsType[*json5.SyntaxError](err); ok {
 		var list issues
 		list.addAt(place{f, failure.Offset}, "", "%s", failure.Message)

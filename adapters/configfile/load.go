@@ -13,6 +13,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/openclaw-go/openclaw/adapters/configfile/json5"
 	"github.com/openclaw-go/openclaw/domain/config"
 )
 
@@ -52,12 +53,13 @@ type loader struct {
 	readOnly bool
 	drafts   map[string][]byte // texts that stand in for files, while an edit is tried
 
-	env, localEnv            map[string]string
-	root                     *node
-	includes, includedBytes  int
-	values, substitutedBytes int
-	shape                    []string // the path being decoded, as knownKeys takes it
-	structs                  map[reflect.Type][]field
+	env, localEnv           map[string]string
+	root                    *node
+	includes, includedBytes int
+	substitutedBytes        int
+	values                  json5.Tally
+	shape                   []string // the path being decoded, as knownKeys takes it
+	structs                 map[reflect.Type][]field
 
 	errors, warnings, inactive issues
 	stamps                     map[string]stamp

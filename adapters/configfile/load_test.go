@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/openclaw-go/openclaw/adapters/configfile/json5"
 	"github.com/openclaw-go/openclaw/domain/config"
 )
 
@@ -333,7 +334,7 @@ func TestLimits(t *testing.T) {
 		".env: cannot be read: larger than 1 MiB":          {home(t, "{}", ".env", variable(megabyte)), home(t, "{}", ".env", variable(megabyte+1))},
 		"filled in come to more than 8 MiB":                {home(t, using(80), ".env", variable(100<<10)), home(t, using(100_000), ".env", variable(100<<10))},
 		"more than 500000 values":                          {home(t, values(500_000)), home(t, values(500_001))},
-		"includes come to more than 500000 values":         {home(t, including(2), "part", values(249_998)), home(t, including(1000), "part", values(249_998))},
+		"part:1:498005: more than 500000 values":           {home(t, including(2), "part", values(249_998)), home(t, including(1000), "part", values(249_998))},
 		"more than 1000 files":                             {home(t, including(1000), "part", "{}"), home(t, including(1001), "part", "{}")},
 	} {
 		if _, err := Load(test.within, nil); err != nil {
@@ -422,7 +423,7 @@ func TestSlackRelayDrawsAWarning(t *testing.T) {
 func TestAnyValueInAnyPlace(t *testing.T) {
 	p := sample(t, "config/newer-spelling")
 	text := must(os.ReadFile(p.Config))
-	f := must(parse(p.Config, text))
+	f := must(parse(p.Config, text, new(json5.Tally)))
 	for value := range f.syntax.All() {
 		for _, wrong := range []string{"null", "[[1]]", "{a:1}"} {
 			l := newLoader(p)

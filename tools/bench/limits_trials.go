@@ -53,8 +53,8 @@ var trials = []trial{
 	}},
 	{"A config's nesting", "nested more than 64 deep", func(c *capped) string { return c.reloaded(strings.Repeat("[", 8<<20), "nested") }},
 	{"A config's values", "more than 500000 values", func(c *capped) string { return c.reloaded("["+strings.Repeat("0,", 4<<20-1), "values") }},
-	{"Includes, in values", "come to more than 500000 values", func(c *capped) string {
-		must(os.WriteFile(c.path("part"), []byte("["+strings.Repeat("0,", 400_000)+"]"), 0o600))
+	{"Includes, in values", "more than 500000 values", func(c *capped) string {
+		must(os.WriteFile(c.path("part"), []byte("["+strings.Repeat("{a:0,b:0,c:0},", 120_000)+"]"), 0o600))
 		return c.reloaded("{$include: ["+strings.Repeat("'part',", 100)+"]}", "values")
 	}},
 	{"Includes, in depth", "nested more than 10 deep", func(c *capped) string { return c.reloaded(c.includes(100, 1), "nested") }},

@@ -38,11 +38,17 @@ func Position(text []byte, offset int) (line, column int) {
 }
 
 // Parse reads one value. The tree shares the text's memory. The error is a *SyntaxError.
-func Parse(text []byte) (hujson.Value, error) {
+func Parse(text []byte) (hujson.Value, error) { return new(Tally).Parse(text) }
+
+// A Tally counts the values of texts that share MaxValues.
+type Tally int
+
+// Parse is the package's Parse, with the values counted.
+func (t *Tally) Parse(text []byte) (hujson.Value, error) {
 	if len(text) > MaxSize {
 		return hujson.Value{}, &SyntaxError{Message: fmt.Sprintf("larger than %d MiB", MaxSize>>20)}
 	}
-	p := parser{text: text}
+	p := parser{text: text, values: t}
 	value := p.value(p.extra(), 0)
 	if p.at < len(text) {
 		p.expected("the end of the text")
@@ -53,28 +59,12 @@ func Parse(text []byte) (hujson.Value, error) {
 	return value, nil
 }
 
-// Count is how many values a tree has. Keys do not count.
-func Count(v *hujson.Value) int {
-	count := 1
-	switch holder := v.Value.(type) {
-	case *hujson.Array:
-		for i := range holder.Elements {
-			count += Count(&holder.Elements[i])
-		}
-	case *hujson.Object:
-		for i := range holder.Members {
-			count += Count(&holder.Members[i].Value)
-		}
-	}
-	return count
-}
-
 // A parser keeps its first error and jumps to the end, which unwinds every loop.
 type parser struct {
 	text   []byte
 	at     int
 	err    *SyntaxError
-	values int
+	values *Tally
 }
 
 func (p *parser) fail(offset int, message string) {
@@ -134,8 +124,8 @@ func (p *parser) extra() hujson.Extra {
 
 func (p *parser) value(before hujson.Extra, depth int) hujson.Value {
 	v := hujson.Value{BeforeExtra: before, StartOffset: p.at}
-	switch p.values++; {
-	case p.values > MaxValues:
+	switch *p.values++; {
+	case *p.values > MaxValues:
 		p.fail(p.at, fmt.Sprintf("more than %d values", MaxValues))
 	case depth > MaxDepth:
 		p.fail(p.at, fmt.Sprintf("nested more than %d deep", MaxDepth))
