@@ -45,7 +45,7 @@ linters:
         vectors:
           list-mode: strict
           files: ["**/domain/internal/vectors/*"]
-          allow: [encoding/json$, testing$]
+          allow: [embed$, encoding/json$, slices$, testing$]
         below-eventlog:
           files: ["**/domain/**"]
           deny:

@@ -6,19 +6,12 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/openclaw-go/openclaw/domain/config"
 )
 
 // shortestCredential keeps placeholders such as "none" or "ollama" from being scrubbed out of every text.
 const shortestCredential = 8
-
-// namesCredential reports whether a key, variable, header or flag is named like a credential.
-func namesCredential(name string) bool {
-	name = strings.ToLower(name)
-	return slices.ContainsFunc([]string{
-		"token", "secret", "password", "passwd", "passphrase", "_pass", "authorization", "cookie", "credential", "credentials",
-		"apikey", "_key", "-key", "privatekey", "secretkey", "accesskey", "encryptkey", "signingkey", "serviceaccount", "identitydata",
-	}, func(ending string) bool { return strings.HasSuffix(name, ending) }) || name == "key"
-}
 
 // urlCredentials returns the password and the keys in a text that is a URL, as written there.
 func urlCredentials(text string) (found []string) {
@@ -33,7 +26,7 @@ func urlCredentials(text string) (found []string) {
 		found = append(found, cmp.Or(password, user))
 	}
 	for parameter := range strings.SplitSeq(query, "&") {
-		if name, value, _ := strings.Cut(parameter, "="); namesCredential(name) {
+		if name, value, _ := strings.Cut(parameter, "="); config.NamesCredential(name) {
 			found = append(found, value)
 		}
 	}
@@ -42,7 +35,7 @@ func urlCredentials(text string) (found []string) {
 
 // noteCredential remembers a value if its name says that it is a credential, or else those in its URL.
 func (l *loader) noteCredential(name, value string) {
-	if len(value) >= shortestCredential && namesCredential(name) {
+	if len(value) >= shortestCredential && config.NamesCredential(name) {
 		l.noteSecret(value)
 	}
 	for _, written := range urlCredentials(value) {

@@ -53,7 +53,7 @@ func (l *loader) redact(n *node, t reflect.Type, hidden bool, secrets []string) 
 	default:
 		for i, m := range n.members {
 			below := typeBelow(t, m.step, l.fieldsOf)
-			secret := namesCredential(m.key) || m.key == "headers" || m.key == "env" ||
+			secret := config.NamesCredential(m.key) || m.key == "headers" || m.key == "env" ||
 				i > 0 && n.kind == json5.Array && isCredentialFlag(n.members[i-1].text) ||
 				below == reflect.TypeFor[config.Secret]()
 			l.redact(m.node, below, hidden || secret, secrets)
@@ -61,7 +61,9 @@ func (l *loader) redact(n *node, t reflect.Type, hidden bool, secrets []string) 
 	}
 }
 
-func isCredentialFlag(text string) bool { return strings.HasPrefix(text, "-") && namesCredential(text) }
+func isCredentialFlag(text string) bool {
+	return strings.HasPrefix(text, "-") && config.NamesCredential(text)
+}
 
 // format writes a value as JSON, or as JSON5 in a style with bare keys.
 func (n *node) format(style json5.Style) string {

@@ -145,7 +145,7 @@ func (h *history) refusal(image llm.Image) string {
 		return "this model cannot see images"
 	case len(image.Data) == 0:
 		return "it is no longer stored"
-	case !slices.Contains([]string{"image/jpeg", "image/png", "image/gif", "image/webp"}, image.MIME):
+	case !llm.IsImageType(image.MIME):
 		return "its format is not supported"
 	case base64.StdEncoding.EncodedLen(len(image.Data)) > h.imageLimit:
 		return "it is too large"

@@ -9,11 +9,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/renameio/v2"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/google/renameio/v2"
+
 	"github.com/openclaw-go/openclaw/adapters/configfile"
+
+	"github.com/openclaw-go/openclaw/domain/config"
 )
 
 // A draft is what a step will save: settings for the config, and credentials for .env.
@@ -54,14 +57,7 @@ func (w *Wizard) isSet(path string) bool {
 	return err == nil
 }
 
-func (w *Wizard) getenv(name string) string {
-	for _, entry := range w.Client.Environ {
-		if value, is := strings.CutPrefix(entry, name+"="); is {
-			return value
-		}
-	}
-	return ""
-}
+func (w *Wizard) getenv(name string) string { return config.Getenv(w.Client.Environ, name) }
 
 // save writes the credentials first, so that a running gateway never reads a setting without its value.
 func (w *Wizard) save(d draft) error {

@@ -33,7 +33,7 @@ type scan struct {
 	agent *config.Agent
 
 	skills   []prompt.Skill
-	problems []Problem
+	problems []problem
 	named    map[string]bool
 	folders  int
 
@@ -87,7 +87,7 @@ func (s *scan) folder(dir string, bounds []config.Path, depth int) {
 
 func (s *scan) report(path string, err error) {
 	if err != nil {
-		s.problems = append(s.problems, Problem{path, err.Error()})
+		s.problems = append(s.problems, problem{path, err.Error()})
 	}
 }
 
@@ -153,12 +153,12 @@ func (s *scan) meets(needs gates) bool {
 	}
 	wanted := needs.Requires
 	return needs.Always || all(wanted.Bins, s.hasProgram) && (len(wanted.AnyBins) == 0 || slices.ContainsFunc(wanted.AnyBins, s.hasProgram)) &&
-		all(wanted.Env, func(name string) bool { return s.variable(name) != "" }) && all(wanted.Config, s.isSet)
+		all(wanted.Env, func(name string) bool { return config.Getenv(s.environ, name) != "" }) && all(wanted.Config, s.isSet)
 }
 
 // hasProgram watches the folders of PATH, so that a skill appears when its program is installed.
 func (s *scan) hasProgram(name string) bool {
-	return slices.ContainsFunc(filepath.SplitList(s.variable("PATH")), func(dir string) bool {
+	return slices.ContainsFunc(filepath.SplitList(config.Getenv(s.environ, "PATH")), func(dir string) bool {
 		if !filepath.IsAbs(dir) {
 			return false
 		}

@@ -47,7 +47,7 @@ func (c *Catalog) List(agent *config.Agent) []prompt.Skill {
 	next := c.scan(agent)
 	for _, problem := range next.problems {
 		if last == nil || !slices.Contains(last.problems, problem) {
-			c.logger.Warn("a skill is left out", "path", problem.Path, "error", problem.Reason)
+			c.logger.Warn("a skill is left out", "path", problem.path, "error", problem.reason)
 		}
 	}
 	if last != nil || len(next.skills)+len(next.problems)+next.folders > 0 { // agents need not be listed, so there is no bound on their ids
@@ -58,20 +58,8 @@ func (c *Catalog) List(agent *config.Agent) []prompt.Skill {
 	return next.skills
 }
 
-// Problem is a skill that is broken, rather than switched off or waiting for what it requires.
-type Problem struct{ Path, Reason string }
-
-// Problems lists an agent's broken skills.
-func (c *Catalog) Problems(agent *config.Agent) []Problem { return c.scan(agent).problems }
-
-func (c *Catalog) variable(name string) string {
-	for _, variable := range slices.Backward(c.environ) {
-		if value, found := strings.CutPrefix(variable, name+"="); found {
-			return value
-		}
-	}
-	return ""
-}
+// A problem is a skill that is broken, rather than switched off or waiting for what it requires.
+type problem struct{ path, reason string }
 
 // isSet reports whether a dotted path of the config has a value that is not false, zero or empty.
 func (c *Catalog) isSet(path string) bool {

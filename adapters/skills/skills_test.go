@@ -56,8 +56,8 @@ func (h home) lists(want string) {
 	for _, skill := range h.List(h.agent()) {
 		lines = append(lines, skill.Name+": "+skill.Description)
 	}
-	for _, problem := range h.Problems(h.agent()) {
-		lines = append(lines, "! "+problem.Reason)
+	for _, problem := range h.scan(h.agent()).problems {
+		lines = append(lines, "! "+problem.reason)
 	}
 	if got := strings.Join(lines, "; "); !strings.HasPrefix(got, want) || !strings.Contains(want, "!") && got != want {
 		h.Errorf("got %q, want %q", got, want)

@@ -1,7 +1,6 @@
 package chunk_test
 
 import (
-	"encoding/json"
 	"flag"
 	"fmt"
 	"os"
@@ -16,6 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/openclaw-go/openclaw/domain/chunk"
+	"github.com/openclaw-go/openclaw/domain/internal/vectors"
 	"github.com/openclaw-go/openclaw/domain/markup"
 )
 
@@ -91,42 +91,22 @@ func TestTelegramGetsAHundredEntitiesAMessage(t *testing.T) {
 
 // The vectors' cut points are OpenClaw's; only their inputs bind.
 func TestConformance(t *testing.T) {
-	data, err := os.ReadFile("testdata/chunking.json")
-	if err != nil {
-		t.Fatal(err)
-	}
-	var file struct {
-		Cases []struct {
-			Name, Op string
-			Input    struct {
-				Text, Mode      string
-				Limit, MaxLines int
-			}
+	vectors.Run(t, vectors.Chunking, func(t *testing.T, v vectors.Case) {
+		in := vectors.Decode[struct {
+			Text, Mode      string
+			Limit, MaxLines int
+		}](t, v.Input)
+		text, limits := markup.Parse(in.Text), chunk.Limits{Size: in.Limit, Lines: in.MaxLines, Paragraphs: in.Mode == "newline"}
+		switch v.Op {
+		case "text":
+			text = markup.Literal(in.Text)
+		case "markdown":
+			limits.Dialect = markup.TelegramHTML
+		case "discord":
+			limits.Dialect = markup.DiscordMarkdown
 		}
-	}
-	if err := json.Unmarshal(data, &file); err != nil {
-		t.Fatal(err)
-	}
-	for _, c := range file.Cases {
-		if c.Op == "settings" { // not about cutting
-			continue
-		}
-		t.Run(c.Name, func(t *testing.T) {
-			limits := chunk.Limits{Size: c.Input.Limit, Lines: c.Input.MaxLines, Paragraphs: c.Input.Mode == "newline"}
-			switch c.Op {
-			case "text":
-				check(t, markup.Literal(c.Input.Text), limits)
-			case "markdown":
-				limits.Dialect = markup.TelegramHTML
-				check(t, markup.Parse(c.Input.Text), limits)
-			case "discord":
-				limits.Dialect = markup.DiscordMarkdown
-				check(t, markup.Parse(c.Input.Text), limits)
-			default:
-				t.Fatalf("unknown op %q", c.Op)
-			}
-		})
-	}
+		check(t, text, limits)
+	}, "text", "markdown", "discord")
 }
 
 func TestAnyTextAndLimits(t *testing.T) {

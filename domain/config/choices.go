@@ -3,12 +3,11 @@ package config
 // Bind is where the gateway listens.
 type Bind string
 
-// The values of Bind.
+// The values of Bind that the rules test for.
 const (
 	BindLoopback Bind = "loopback"
 	BindLAN      Bind = "lan"
 	BindTailnet  Bind = "tailnet"
-	BindAuto     Bind = "auto"
 	BindCustom   Bind = "custom"
 )
 
@@ -32,13 +31,8 @@ func (AuthMode) Choices() []string { return []string{"none", "token", "password"
 // ReloadMode is what a change to the file does. All but off reload in place.
 type ReloadMode string
 
-// The values of ReloadMode.
-const (
-	ReloadOff     ReloadMode = "off"
-	ReloadRestart ReloadMode = "restart"
-	ReloadHot     ReloadMode = "hot"
-	ReloadHybrid  ReloadMode = "hybrid"
-)
+// ReloadOff is the ReloadMode that the rules test for.
+const ReloadOff ReloadMode = "off"
 
 // Choices lists the values.
 func (ReloadMode) Choices() []string { return []string{"off", "restart", "hot", "hybrid"} }
@@ -46,11 +40,8 @@ func (ReloadMode) Choices() []string { return []string{"off", "restart", "hot", 
 // BindingType is what a binding is for.
 type BindingType string
 
-// The values of BindingType.
-const (
-	BindingRoute BindingType = "route"
-	BindingACP   BindingType = "acp"
-)
+// BindingACP is the BindingType that the rules test for.
+const BindingACP BindingType = "acp"
 
 // Choices lists the values.
 func (BindingType) Choices() []string { return []string{"route", "acp"} }
@@ -64,11 +55,8 @@ func (PeerKind) Choices() []string { return []string{"direct", "dm", "group", "c
 // Strategy is the order in which a broadcast's agents answer.
 type Strategy string
 
-// The values of Strategy.
-const (
-	Parallel   Strategy = "parallel"
-	Sequential Strategy = "sequential"
-)
+// Sequential is the Strategy that the rules test for.
+const Sequential Strategy = "sequential"
 
 // Choices lists the values.
 func (Strategy) Choices() []string { return []string{"parallel", "sequential"} }
@@ -76,12 +64,8 @@ func (Strategy) Choices() []string { return []string{"parallel", "sequential"} }
 // Toggle is a switch that may be left to us. In the file, on and off may be true and false.
 type Toggle string
 
-// The values of Toggle.
-const (
-	ToggleAuto Toggle = "auto"
-	ToggleOn   Toggle = "on"
-	ToggleOff  Toggle = "off"
-)
+// ToggleOff is the Toggle that the rules test for.
+const ToggleOff Toggle = "off"
 
 // Choices lists the values.
 func (Toggle) Choices() []string { return []string{"auto", "on", "off"} }
@@ -89,11 +73,8 @@ func (Toggle) Choices() []string { return []string{"auto", "on", "off"} }
 // Switch is on or off.
 type Switch string
 
-// The values of Switch.
-const (
-	On  Switch = "on"
-	Off Switch = "off"
-)
+// On is the Switch that the rules test for.
+const On Switch = "on"
 
 // Choices lists the values.
 func (Switch) Choices() []string { return []string{"on", "off"} }
@@ -101,11 +82,8 @@ func (Switch) Choices() []string { return []string{"on", "off"} }
 // VisibleReplies is how an answer reaches the chat. In the file, true is automatic and false is message_tool.
 type VisibleReplies string
 
-// The values of VisibleReplies.
-const (
-	RepliesAutomatic   VisibleReplies = "automatic"
-	RepliesMessageTool VisibleReplies = "message_tool"
-)
+// RepliesMessageTool is the VisibleReplies that the rules test for.
+const RepliesMessageTool VisibleReplies = "message_tool"
 
 // Choices lists the values.
 func (VisibleReplies) Choices() []string { return []string{"automatic", "message_tool"} }
@@ -113,14 +91,12 @@ func (VisibleReplies) Choices() []string { return []string{"automatic", "message
 // AckScope is which messages get the acknowledging reaction.
 type AckScope string
 
-// The values of AckScope.
+// The values of AckScope that the rules test for.
 const (
 	AckGroupMentions AckScope = "group-mentions"
 	AckGroupAll      AckScope = "group-all"
 	AckDirect        AckScope = "direct"
 	AckAll           AckScope = "all"
-	AckOff           AckScope = "off"
-	AckNone          AckScope = "none"
 )
 
 // Choices lists the values.
@@ -186,11 +162,8 @@ func (DMScope) Choices() []string {
 // GroupScope is whether groups have sessions of their own.
 type GroupScope string
 
-// The values of GroupScope.
-const (
-	GroupScopePerGroup GroupScope = "per-group"
-	GroupScopeMain     GroupScope = "main"
-)
+// GroupScopeMain is the GroupScope that the rules test for.
+const GroupScopeMain GroupScope = "main"
 
 // Choices lists the values.
 func (GroupScope) Choices() []string { return []string{"per-group", "main"} }
@@ -211,11 +184,8 @@ func (ResetMode) Choices() []string { return []string{"daily", "idle", "none"} }
 // SendAction is a send policy's verdict.
 type SendAction string
 
-// The values of SendAction.
-const (
-	SendAllow SendAction = "allow"
-	SendDeny  SendAction = "deny"
-)
+// SendDeny is the SendAction that the rules test for.
+const SendDeny SendAction = "deny"
 
 // Choices lists the values.
 func (SendAction) Choices() []string { return []string{"allow", "deny"} }
@@ -289,11 +259,8 @@ func (Verbose) Choices() []string { return []string{"off", "on", "full"} }
 // BlockBreak is when streamed blocks are sent.
 type BlockBreak string
 
-// The values of BlockBreak.
-const (
-	BreakTextEnd    BlockBreak = "text_end"
-	BreakMessageEnd BlockBreak = "message_end"
-)
+// BreakMessageEnd is the BlockBreak that the rules test for.
+const BreakMessageEnd BlockBreak = "message_end"
 
 // Choices lists the values.
 func (BlockBreak) Choices() []string { return []string{"text_end", "message_end"} }
@@ -314,11 +281,10 @@ func (BreakPreference) Choices() []string { return []string{"paragraph", "newlin
 // DelayMode is the kind of pause between blocks.
 type DelayMode string
 
-// The values of DelayMode.
+// The values of DelayMode that the rules test for.
 const (
-	DelayOff     DelayMode = "off"
-	DelayNatural DelayMode = "natural"
-	DelayCustom  DelayMode = "custom"
+	DelayOff    DelayMode = "off"
+	DelayCustom DelayMode = "custom"
 )
 
 // Choices lists the values.
@@ -395,11 +361,8 @@ func (PreviewMode) Choices() []string { return []string{"off", "partial", "block
 // ChunkMode is where a long reply is cut.
 type ChunkMode string
 
-// The values of ChunkMode.
-const (
-	ChunkLength  ChunkMode = "length"
-	ChunkNewline ChunkMode = "newline"
-)
+// ChunkNewline is the ChunkMode that the rules test for.
+const ChunkNewline ChunkMode = "newline"
 
 // Choices lists the values.
 func (ChunkMode) Choices() []string { return []string{"length", "newline"} }

@@ -77,9 +77,8 @@ func (ExecHost) Choices() []string { return []string{"auto", "gateway", "sandbox
 // WorkspaceAccess is what a sandboxed command may do with the workspace. Unset, the owner's may write and a guest's sees none.
 type WorkspaceAccess string
 
-// The values of WorkspaceAccess.
+// The values of WorkspaceAccess that the rules test for.
 const (
-	NoWorkspace    WorkspaceAccess = "none"
 	ReadWorkspace  WorkspaceAccess = "ro"
 	WriteWorkspace WorkspaceAccess = "rw"
 )

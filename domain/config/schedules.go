@@ -58,20 +58,29 @@ type Interval string
 
 // Duration reads the interval, which is 0 or at least a second.
 func (i Interval) Duration() (time.Duration, error) {
-	text := strings.ToLower(strings.TrimSpace(string(i)))
-	var total time.Duration
-	if days, rest, found := strings.Cut(text, "d"); found {
-		if n, err := strconv.ParseUint(days, 10, 14); err == nil {
-			total, text = time.Duration(n)*24*time.Hour, cmp.Or(rest, "0")
-		}
-	} else if _, err := strconv.ParseFloat(text, 64); err == nil {
-		text += "m"
-	}
-	rest, err := time.ParseDuration(text)
-	if total += rest; err != nil || rest < 0 || total != 0 && total < time.Second {
+	total, ok := ParseDuration(strings.ToLower(strings.TrimSpace(string(i))), "m")
+	if !ok || total != 0 && total < time.Second {
 		return 0, errors.New(`must be a length of time of a second or more, such as "30m", "1h30m" or "2d"`)
 	}
 	return total, nil
+}
+
+// ParseDuration reads a length of time that may begin with days, such as "1d12h". A bare number takes the unit.
+func ParseDuration(text, unit string) (time.Duration, bool) {
+	const mostDays = 1 << 14
+	var days float64
+	if count, rest, found := strings.Cut(text, "d"); found {
+		var err error
+		if days, err = strconv.ParseFloat(count, 64); err != nil || strings.Trim(count, "0123456789.") != "" || days >= mostDays {
+			return 0, false
+		}
+		text = cmp.Or(rest, "0")
+	} else if _, err := strconv.ParseFloat(text, 64); err == nil {
+		text += unit
+	}
+	rest, err := time.ParseDuration(text)
+	total := time.Duration(days*float64(24*time.Hour)) + rest
+	return total, err == nil && rest >= 0 && total >= 0
 }
 
 // ClockTime is a time of day from "00:00" to "24:00".

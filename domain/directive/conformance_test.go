@@ -1,7 +1,7 @@
 package directive
 
 import (
-	_ "embed"
+	"encoding/json"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -22,21 +22,29 @@ func expect[T any](t *testing.T, v vectors.Case, got T) {
 }
 
 type levelVector struct {
-	Level, Raw string
-	Reset      bool
+	Level          string
+	Reset, Invalid bool
+}
+
+// UnmarshalJSON reads a case's raw word as invalid if it gave no level and no reset.
+func (l *levelVector) UnmarshalJSON(data []byte) error {
+	var written struct {
+		Level, Raw string
+		Reset      bool
+	}
+	err := json.Unmarshal(data, &written)
+	*l = levelVector{written.Level, written.Reset, written.Raw != "" && written.Level == "" && !written.Reset}
+	return err
 }
 
 func vectorOf[T ~string](level *Level[T]) *levelVector {
 	if level == nil {
 		return nil
 	}
-	return &levelVector{string(level.Value), level.Raw, level.Reset}
+	return &levelVector{string(level.Value), level.Reset, level.Invalid}
 }
 
-//go:embed testdata/directives.json
-var directiveVectors []byte
-
-func TestVectors(t *testing.T) { vectors.Run(t, directiveVectors, checkVector) }
+func TestVectors(t *testing.T) { vectors.Run(t, vectors.Directives, checkVector) }
 
 func checkVector(t *testing.T, v vectors.Case) {
 	switch v.Op {

@@ -8,13 +8,12 @@ import (
 	"github.com/openclaw-go/openclaw/domain/llm"
 )
 
-// Level is a directive that takes one word. With no Raw, it asks for the current setting.
+// Level is a directive that takes one word. With nothing set, it asks for the current setting.
 type Level[T ~string] struct {
-	Value T      // empty unless Raw names a level
-	Raw   string // the word as typed
+	Value T // empty unless the word names a level
 	// Reset removes the session's own setting.
 	Reset bool
-	// Invalid says that Raw means nothing to us.
+	// Invalid says that the word means nothing to us.
 	Invalid bool
 }
 
@@ -60,9 +59,8 @@ func (a *arguments) unknown() (word string, isDirective bool) {
 
 func readLevel[T ~string](a *arguments, levelOf func(word string) T, resettable bool) (*Level[T], bool) {
 	word, after, _ := a.peek()
-	raw := strings.TrimRight(word, ".,;:!?")
-	lower := strings.ToLower(raw)
-	level := &Level[T]{Value: levelOf(lower), Raw: raw, Reset: resettable && (isReset(lower) || lower == "inherit")}
+	lower := strings.ToLower(strings.TrimRight(word, ".,;:!?"))
+	level := &Level[T]{Value: levelOf(lower), Reset: resettable && (isReset(lower) || lower == "inherit")}
 	if level.Value != "" || level.Reset {
 		a.rest = after
 		return level, true
@@ -71,7 +69,7 @@ func readLevel[T ~string](a *arguments, levelOf func(word string) T, resettable 
 	if !isDirective {
 		return nil, false
 	}
-	return &Level[T]{Raw: word, Invalid: word != ""}, true
+	return &Level[T]{Invalid: word != ""}, true
 }
 
 func isReset(word string) bool { return word == "default" || word == "reset" || word == "clear" }

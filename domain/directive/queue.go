@@ -113,23 +113,10 @@ func dropRule(word string) config.DropRule {
 
 // milliseconds reads a duration such as "250", "0.5s", "1m30s" or "1d". It is nil for anything else.
 func milliseconds(written string) *int {
-	if written == "" || strings.Trim(written, "0123456789.mshd") != "" {
+	duration, ok := config.ParseDuration(written, "ms")
+	ms := duration.Round(time.Millisecond).Milliseconds()
+	if !ok || strings.Trim(written, "0123456789.mshd") != "" || ms > math.MaxInt32 {
 		return nil
 	}
-	if strings.Trim(written, "0123456789.") == "" {
-		written += "ms"
-	}
-	var ms float64
-	if days, rest, hasDays := strings.Cut(written, "d"); hasDays {
-		n, err := strconv.ParseFloat(days, 64)
-		if err != nil {
-			return nil
-		}
-		ms, written = n*float64(24*time.Hour/time.Millisecond), "0s"+rest
-	}
-	duration, err := time.ParseDuration(written)
-	if ms += float64(duration) / float64(time.Millisecond); err != nil || ms > math.MaxInt32 {
-		return nil
-	}
-	return new(int(math.Round(ms)))
+	return new(int(ms))
 }

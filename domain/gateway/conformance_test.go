@@ -2,9 +2,7 @@ package gateway_test
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -12,36 +10,14 @@ import (
 
 	"github.com/openclaw-go/openclaw/domain/chat"
 	"github.com/openclaw-go/openclaw/domain/event"
+	"github.com/openclaw-go/openclaw/domain/internal/vectors"
 	"github.com/openclaw-go/openclaw/domain/state"
 )
 
-func eachCase[Input, Want any](t *testing.T, file, op string, run func(*testing.T, Input, Want)) {
-	var vectors struct {
-		Cases []struct {
-			Name, Op    string
-			Input, Want json.RawMessage
-		}
-	}
-	decode := func(data []byte, into any) {
-		if err := json.Unmarshal(data, into); err != nil {
-			t.Fatal(err)
-		}
-	}
-	decode(must(os.ReadFile("testdata/"+file)), &vectors)
-	ran := false
-	for _, c := range vectors.Cases {
-		if c.Op == op {
-			var input Input
-			var want Want
-			decode(c.Input, &input)
-			decode(c.Want, &want)
-			ran = true
-			t.Run(c.Name, func(t *testing.T) { run(t, input, want) })
-		}
-	}
-	if !ran {
-		t.Fatalf("%s has no case of %s", file, op)
-	}
+func eachCase[Input, Want any](t *testing.T, file []byte, op string, run func(*testing.T, Input, Want)) {
+	vectors.Run(t, file, func(t *testing.T, v vectors.Case) {
+		run(t, vectors.Decode[Input](t, v.Input), vectors.Decode[Want](t, v.Want))
+	}, op)
 }
 
 func TestDuplicateVectors(t *testing.T) {
@@ -50,7 +26,7 @@ func TestDuplicateVectors(t *testing.T) {
 		First, Second delivery
 		AfterMs       int64
 	}
-	eachCase(t, "session-keys.json", "duplicate", func(t *testing.T, in input, want bool) {
+	eachCase(t, vectors.SessionKeys, "duplicate", func(t *testing.T, in input, want bool) {
 		if time.Duration(in.AfterMs)*time.Millisecond >= 20*time.Minute {
 			t.Skip("our dedupe outlasts 20 minutes")
 		}
@@ -76,7 +52,7 @@ func TestQueueDrainVectors(t *testing.T) {
 		Cap        int
 		Messages   []struct{ Text, ID, SenderID, SenderName, To, ThreadID, Channel string }
 	}
-	eachCase(t, "prompt-context.json", "queueDrain", func(t *testing.T, in input, want struct{ Accepted []bool }) {
+	eachCase(t, vectors.PromptContext, "queueDrain", func(t *testing.T, in input, want struct{ Accepted []bool }) {
 		w := newWorld(t)
 		w.do(fmt.Sprintf(`config messages.queue {"mode":%q,"cap":%d,"drop":%q}; session.dmScope main;
 			channels.telegram.allowFrom ["*"]; channels.discord.allowFrom ["*"]`, in.Mode, in.Cap, in.Drop))

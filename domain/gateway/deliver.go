@@ -131,9 +131,7 @@ func (r running) format(m message, opening bool) markup.Text {
 		return markup.Literal(text.Plain).Styled(markup.Quote)
 	case m.purpose == event.ForAnswer && opening:
 		prefix := reply.Prefix(r.Config, r.session.Agent, r.voice().account(), r.Request.Model, r.Request.Thinking)
-		if reply.Prefixed(prefix, text.Plain) != text.Plain {
-			return markup.Join(markup.Literal(prefix+" "), text)
-		}
+		return reply.Prefixed(prefix, text)
 	}
 	return text
 }

@@ -39,7 +39,7 @@ func (d *decision) pinnedToAnother(session *state.Session, a *arrival) bool {
 	if a.Place.Peer.Kind != chat.Direct || routing.Key(session.Key) != routing.MainKey(d.Config, session.Agent) {
 		return false
 	}
-	owner, pinned := routing.PinnedOwner(platform.Of(a.account.Channel), config.DMMain, a.account.AllowFrom)
+	owner, pinned := routing.PinnedOwner(platform.Of(a.account.Channel), a.account.AllowFrom)
 	return pinned && !slices.ContainsFunc(a.gate.IDs(a.Sender), func(id string) bool { return routing.MovesLastRoute(owner, id) })
 }
 

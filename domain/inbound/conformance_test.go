@@ -2,12 +2,13 @@ package inbound
 
 import (
 	"cmp"
-	_ "embed"
 	"strings"
 	"testing"
 
 	"github.com/openclaw-go/openclaw/domain/chat"
+	"github.com/openclaw-go/openclaw/domain/event"
 	"github.com/openclaw-go/openclaw/domain/internal/vectors"
+	"github.com/openclaw-go/openclaw/domain/state"
 )
 
 type senderVector struct{ Name, Username, Tag, E164, ID string }
@@ -32,10 +33,7 @@ func (l *lineVector) quote() *chat.Quote {
 	return &chat.Quote{ID: l.ID, Sender: chat.Sender{Name: l.Sender}, Text: l.Body}
 }
 
-//go:embed testdata/prompt-context.json
-var contextVectors []byte
-
-func TestVectors(t *testing.T) { vectors.Run(t, contextVectors, checkVector) }
+func TestVectors(t *testing.T) { vectors.Run(t, vectors.PromptContext, checkVector) }
 
 func checkVector(t *testing.T, v vectors.Case) {
 	expect := func(got string) {
@@ -52,7 +50,7 @@ func checkVector(t *testing.T, v vectors.Case) {
 			Limit   int
 			Current string
 		}](t, v.Input)
-		expect(withHistory(Newest(in.Pending, in.Limit), in.Current))
+		expect(withHistory(overheard(in.Pending, in.Limit), in.Current))
 
 	// The rest show OpenClaw's wording, so only their inputs are used.
 	case "envelope":
@@ -116,4 +114,23 @@ func checkExample(t *testing.T, history []chat.Message, m chat.Message) string {
 		}
 	}
 	return got
+}
+
+// noRows is the store of a state that has never been written.
+type noRows struct{}
+
+func (noRows) Load(state.Key, any) bool { return false }
+
+func (noRows) IDs(state.Table) []event.Digest { return nil }
+
+// overheard gives the lines that a session keeps of a group's, under a limit.
+func overheard(lines []string, limit int) (kept []string) {
+	s, stream := state.Open(noRows{}), event.SessionStream("agent:main:group")
+	for i := range lines {
+		s.Apply(event.Event{Stream: stream, Body: &event.MessageKept{Message: event.Seq(i), Limit: limit}})
+	}
+	for _, i := range s.Session(stream).OverheardIn(event.Digest{}) {
+		kept = append(kept, lines[i])
+	}
+	return kept
 }

@@ -24,11 +24,6 @@ func SenderLabel(s chat.Sender) string {
 	return name + " (" + id + ")"
 }
 
-// Newest keeps the last limit entries of a history; none if the limit is 0.
-func Newest[T any](entries []T, limit int) []T {
-	return entries[len(entries)-min(len(entries), max(limit, 0)):]
-}
-
 // Context is a message under the names that OpenClaw gives to its texts.
 type Context struct {
 	BodyForAgent  string `json:"BodyForAgent"` // the sender's words, less directives

@@ -94,6 +94,11 @@ type Message struct {
 	IsError bool
 }
 
+// IsImageType reports whether a MIME type is of a picture that models and browsers take. None of them can carry a script.
+func IsImageType(mime string) bool {
+	return mime == "image/jpeg" || mime == "image/png" || mime == "image/gif" || mime == "image/webp"
+}
+
 // Image is a picture for the model. Data is read from Blob just before the request is encoded.
 type Image struct {
 	MIME string

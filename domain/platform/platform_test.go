@@ -2,75 +2,45 @@ package platform
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
-	"os"
 	"testing"
 
 	"github.com/openclaw-go/openclaw/domain/chat"
 	"github.com/openclaw-go/openclaw/domain/config"
+	"github.com/openclaw-go/openclaw/domain/internal/vectors"
 )
 
-func TestSettingsVectors(t *testing.T) {
-	data, err := os.ReadFile("testdata/chunking.json")
-	if err != nil {
-		t.Fatal(err)
-	}
+func TestSettingsVectors(t *testing.T) { vectors.Run(t, vectors.Chunking, checkSettings, "settings") }
+
+func checkSettings(t *testing.T, v vectors.Case) {
+	in := vectors.Decode[struct {
+		Channel, AccountID string
+		ChannelDefault     int
+	}](t, v.Input)
+	want := vectors.Decode[struct {
+		Limit int
+		Mode  config.ChunkMode
+	}](t, v.Want)
 	// The loader moves a flat chunkMode under streaming; here the test does.
 	type flat struct {
 		ChunkMode config.ChunkMode
 		Accounts  map[string]struct{ ChunkMode config.ChunkMode }
 	}
-	var file struct {
-		Configs map[string]json.RawMessage
-		Cases   []struct {
-			Name, Op, Config string
-			Input            struct {
-				Channel, AccountID string
-				ChannelDefault     int
-			}
-			Want json.RawMessage
+	cfg, written := vectors.Decode[config.Config](t, v.Config), vectors.Decode[struct{ Channels map[string]flat }](t, v.Config)
+	for name, channel := range cfg.Channels {
+		channel.Streaming.ChunkMode = cmp.Or(channel.Streaming.ChunkMode, written.Channels[name].ChunkMode)
+		for id, account := range channel.Accounts {
+			account.Streaming.ChunkMode = cmp.Or(account.Streaming.ChunkMode, written.Channels[name].Accounts[id].ChunkMode)
+			channel.Accounts[id] = account
 		}
+		cfg.Channels[name] = channel
 	}
-	decode := func(data []byte, into any) {
-		if err := json.Unmarshal(data, into); err != nil {
-			t.Fatal(err)
-		}
-	}
-	decode(data, &file)
-	ran := 0
-	for _, c := range file.Cases {
-		if c.Op != "settings" {
-			continue
-		}
-		ran++
-		var cfg config.Config
-		var written struct{ Channels map[string]flat }
-		var want struct {
-			Limit int
-			Mode  config.ChunkMode
-		}
-		decode(file.Configs[c.Config], &cfg)
-		decode(file.Configs[c.Config], &written)
-		decode(c.Want, &want)
-		for name, channel := range cfg.Channels {
-			channel.Streaming.ChunkMode = cmp.Or(channel.Streaming.ChunkMode, written.Channels[name].ChunkMode)
-			for id, account := range channel.Accounts {
-				account.Streaming.ChunkMode = cmp.Or(account.Streaming.ChunkMode, written.Channels[name].Accounts[id].ChunkMode)
-				channel.Accounts[id] = account
-			}
-			cfg.Channels[name] = channel
-		}
-		// A case gives the channel's own default as an input, and knows no hard limit.
-		profile := *Of(c.Input.Channel)
-		profile.TextLimit, profile.MaxText = cmp.Or(c.Input.ChannelDefault, usualTextLimit), 0
-		got := profile.Limits(cfg.Prepare().Account(profile.Name, config.AccountID(c.Input.AccountID)))
-		if got.Size != want.Limit || got.Paragraphs != (want.Mode == config.ChunkNewline) {
-			t.Errorf("%s: got %+v, want %+v", c.Name, got, want)
-		}
-	}
-	if ran == 0 {
-		t.Error("no cases")
+	// A case gives the channel's own default as an input, and knows no hard limit.
+	profile := *Of(in.Channel)
+	profile.TextLimit, profile.MaxText = cmp.Or(in.ChannelDefault, usualTextLimit), 0
+	got := profile.Limits(cfg.Prepare().Account(profile.Name, config.AccountID(in.AccountID)))
+	if got.Size != want.Limit || got.Paragraphs != (want.Mode == config.ChunkNewline) {
+		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
 

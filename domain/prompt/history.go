@@ -102,7 +102,7 @@ func sizeOf(message llm.Message) int {
 
 func images(files []chat.Attachment) (images []llm.Image) {
 	for _, file := range files {
-		if file.Blob != "" && file.Size <= largestImage && slices.Contains([]string{"image/jpeg", "image/png", "image/gif", "image/webp"}, file.MIME) {
+		if file.Blob != "" && file.Size <= largestImage && llm.IsImageType(file.MIME) {
 			images = append(images, llm.Image{MIME: file.MIME, Blob: file.Blob})
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/openclaw-go/openclaw/domain/chunk"
 	"github.com/openclaw-go/openclaw/domain/config"
+	"github.com/openclaw-go/openclaw/domain/internal/vectors"
 	"github.com/openclaw-go/openclaw/domain/markup"
 )
 
@@ -110,7 +111,7 @@ func TestBlockSettingsFor(t *testing.T) {
 			"blockStreamingCoalesce": {"minChars": 1, "idleMs": 50}}}, "channels": {"irc": {"streaming": {"block": {"coalesce": {"maxChars": 9000, "idleMs": 0}}}}}}`,
 			4000, BlockSettings{40, 200, config.AtSentence, true, 1, 4000, 0}},
 	} {
-		cfg := decode[config.Config](t, []byte(c.config)).Prepare()
+		cfg := new(vectors.Decode[config.Config](t, []byte(c.config))).Prepare()
 		if got := BlockSettingsFor(cfg, cfg.Account("irc", "default"), c.limit); got != c.want {
 			t.Errorf("got %+v, want %+v", got, c.want)
 		}

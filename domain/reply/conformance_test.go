@@ -2,14 +2,14 @@ package reply
 
 import (
 	"cmp"
-	"encoding/json"
-	"os"
 	"reflect"
 	"strings"
 	"testing"
 
 	"github.com/openclaw-go/openclaw/domain/config"
+	"github.com/openclaw-go/openclaw/domain/internal/vectors"
 	"github.com/openclaw-go/openclaw/domain/llm"
+	"github.com/openclaw-go/openclaw/domain/markup"
 )
 
 type vectorInput struct {
@@ -27,7 +27,7 @@ type object = map[string]any
 var ops = map[string]func(*config.Config, vectorInput) any{
 	"isSilent": func(_ *config.Config, in vectorInput) any { return Read(in.Text).Silent },
 	"deliver": func(_ *config.Config, in vectorInput) any {
-		text := Prefixed(in.ResponsePrefix, Read(in.Text).Text)
+		text := Prefixed(in.ResponsePrefix, markup.Literal(Read(in.Text).Text)).Plain
 		if text == "" && !in.HasMedia {
 			return nil
 		}
@@ -60,40 +60,22 @@ var ops = map[string]func(*config.Config, vectorInput) any{
 }
 
 func TestConformance(t *testing.T) {
-	ran := map[string]bool{}
-	for _, name := range []string{"silent.json", "directives.json"} {
-		data, err := os.ReadFile("testdata/" + name)
-		if err != nil {
-			t.Fatal(err)
-		}
-		file := decode[struct {
-			Configs map[string]json.RawMessage
-			Cases   []struct {
-				Name, Op, Config string
-				Input            json.RawMessage
-				Want             any
-			}
-		}](t, data)
-		for _, c := range file.Cases {
-			op, ours := ops[c.Op]
-			if !ours && name == "directives.json" { // the rest of that file is about inbound messages
-				continue
-			}
-			ran[c.Op] = true
-			t.Run(c.Name, func(t *testing.T) {
-				in, want := decode[vectorInput](t, c.Input), c.Want
-				// We hold back more than OpenClaw: all that can still end as silence, from "N" on and in any case.
-				if c.Op == "streamPrefix" && in.Text != "" && mayEndSilent(in.Text) {
-					want = true
-				}
-				if got := op(decode[config.Config](t, file.Configs[c.Config]).Prepare(), *in); !reflect.DeepEqual(got, want) {
-					t.Errorf("%s: got %#v, want %#v", c.Input, got, want)
-				}
-			})
-		}
+	vectors.Run(t, vectors.Silent, checkVector)
+	vectors.Run(t, vectors.Directives, checkVector, "replyTag", "responsePrefix", "prefixTemplate", "shortModel")
+}
+
+func checkVector(t *testing.T, v vectors.Case) {
+	in, want := vectors.Decode[vectorInput](t, v.Input), vectors.Decode[any](t, v.Want)
+	// We hold back more than OpenClaw: all that can still end as silence, from "N" on and in any case.
+	if v.Op == "streamPrefix" && in.Text != "" && mayEndSilent(in.Text) {
+		want = true
 	}
-	if len(ran) != len(ops) {
-		t.Errorf("only these ops have cases: %v", ran)
+	var cfg config.Config
+	if v.Config != nil {
+		cfg = vectors.Decode[config.Config](t, v.Config)
+	}
+	if got := ops[v.Op](cfg.Prepare(), in); !reflect.DeepEqual(got, want) {
+		t.Errorf("%s: got %#v, want %#v", v.Input, got, want)
 	}
 }
 
@@ -112,15 +94,4 @@ func conversationOf(sessionKey, surface string) Conversation {
 func mayEndSilent(text string) bool {
 	text = strings.TrimLeft(strings.ToUpper(text), " \n")
 	return strings.HasPrefix(Token, text) || strings.TrimSpace(text) == Token
-}
-
-func decode[T any](t *testing.T, data []byte) *T {
-	t.Helper()
-	value := new(T)
-	if data != nil {
-		if err := json.Unmarshal(data, value); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return value
 }

@@ -201,3 +201,15 @@ func outdent(block string) string {
 	}
 	return out.String()
 }
+
+func isHeading(line string) bool {
+	return strings.HasPrefix(line, "#") && strings.HasPrefix(strings.TrimLeft(line, "#"), " ")
+}
+
+func isListItem(line string) bool {
+	rest, markers := strings.TrimLeft(line, "0123456789"), "-+*"
+	if len(rest) < len(line) {
+		markers = ".)"
+	}
+	return len(rest) > 1 && strings.IndexByte(markers, rest[0]) >= 0 && rest[1] == ' '
+}

@@ -5,35 +5,15 @@ import (
 
 	"github.com/openclaw-go/openclaw/domain/config"
 	"github.com/openclaw-go/openclaw/domain/llm"
+	"github.com/openclaw-go/openclaw/domain/markup"
 )
 
 // Prefixed puts the prefix before a text that is not empty and does not have it already.
-func Prefixed(prefix, text string) string {
-	if prefix == "" || text == "" || strings.HasPrefix(text, prefix) {
+func Prefixed(prefix string, text markup.Text) markup.Text {
+	if text.Plain == "" || strings.HasPrefix(text.Plain, prefix) {
 		return text
 	}
-	if needsOwnLine(text) {
-		return prefix + "\n\n" + text
-	}
-	return prefix + " " + text
-}
-
-// needsOwnLine reports whether Markdown begins with a fence, heading, quote, table or list.
-func needsOwnLine(text string) bool {
-	line, _, _ := strings.Cut(text, "\n")
-	return fence{}.after(line).isOpen() || isHeading(line) || isListItem(line) || strings.HasPrefix(line, "> ") || strings.HasPrefix(line, "|")
-}
-
-func isHeading(line string) bool {
-	return strings.HasPrefix(line, "#") && strings.HasPrefix(strings.TrimLeft(line, "#"), " ")
-}
-
-func isListItem(line string) bool {
-	rest, markers := strings.TrimLeft(line, "0123456789"), "-+*"
-	if len(rest) < len(line) {
-		markers = ".)"
-	}
-	return len(rest) > 1 && strings.IndexByte(markers, rest[0]) >= 0 && rest[1] == ' '
+	return markup.Join(markup.Literal(prefix+" "), text)
 }
 
 // Prefix is an account's responsePrefix with its variables filled in.

@@ -142,11 +142,6 @@ func TestPrefix(t *testing.T) {
 	if got != "[m acme/m-latest low {identity.name}]" {
 		t.Error(got)
 	}
-	for text, gap := range map[string]string{"```go\nx\n```": "\n\n", "# T": "\n\n", "1. a": "\n\n", "|a|\n|-|": "\n\n", "**a**": " ", "#1": " ", "1.5": " "} {
-		if got := Prefixed("[bot]", text); got != "[bot]"+gap+text {
-			t.Errorf("%q", got)
-		}
-	}
 }
 
 func BenchmarkRead(b *testing.B) {

@@ -2,7 +2,6 @@ package routing
 
 import (
 	"cmp"
-	_ "embed"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,17 +11,6 @@ import (
 	"github.com/openclaw-go/openclaw/domain/config"
 	"github.com/openclaw-go/openclaw/domain/internal/vectors"
 	"github.com/openclaw-go/openclaw/domain/platform"
-)
-
-var (
-	//go:embed testdata/routing.json
-	routingVectors []byte
-	//go:embed testdata/session-keys.json
-	keyVectors []byte
-	//go:embed testdata/dm-owner.json
-	ownerVectors []byte
-	//go:embed testdata/targets.json
-	targetVectors []byte
 )
 
 func configOf(t testing.TB, text string) *config.Config {
@@ -39,7 +27,7 @@ func expect[T comparable](t *testing.T, v vectors.Case, got T) {
 }
 
 func TestRoutingVectors(t *testing.T) {
-	vectors.Run(t, routingVectors, func(t *testing.T, v vectors.Case) {
+	vectors.Run(t, vectors.Routing, func(t *testing.T, v vectors.Case) {
 		in := vectors.Decode[struct {
 			Channel, AccountID string
 			Peer, ParentPeer   config.MatchPeer
@@ -67,7 +55,7 @@ func TestRoutingVectors(t *testing.T) {
 }
 
 func TestSessionKeyVectors(t *testing.T) {
-	vectors.Run(t, keyVectors, func(t *testing.T, v vectors.Case) {
+	vectors.Run(t, vectors.SessionKeys, func(t *testing.T, v vectors.Case) {
 		if v.Op == "duplicate" {
 			t.Skip("dedup is the gateway's")
 		}
@@ -122,13 +110,18 @@ func TestSessionKeyVectors(t *testing.T) {
 }
 
 func TestOwnerVectors(t *testing.T) {
-	vectors.Run(t, ownerVectors, func(t *testing.T, v vectors.Case) {
+	vectors.Run(t, vectors.DMOwner, func(t *testing.T, v vectors.Case) {
 		in := vectors.Decode[struct {
 			Channel, Sender string
 			DMScope         config.DMScope
 			AllowFrom       []config.ID
 		}](t, v.Input)
-		owner, _ := PinnedOwner(platform.Of(in.Channel), in.DMScope, in.AllowFrom)
+		// Only the main session has a pinned route, and the scope decides whether a direct message goes there.
+		cfg, owner := (&config.Config{Session: config.Session{DMScope: cmp.Or(in.DMScope, config.DMMain)}}).Prepare(), ""
+		place := chat.Place{Address: chat.Address{Channel: in.Channel}, Peer: chat.Peer{Kind: chat.Direct, ID: in.Sender}}
+		if route := NewRouter(cfg).Route(place, Options{}); route.Key == MainKey(cfg, route.Agent) {
+			owner, _ = PinnedOwner(platform.Of(in.Channel), in.AllowFrom)
+		}
 		expect(t, v, struct {
 			Owner            string
 			UpdatesLastRoute bool
@@ -141,7 +134,7 @@ func TestTargetVectors(t *testing.T) {
 		Channel, To, AccountID string
 		ThreadID               config.ID
 	}
-	vectors.Run(t, targetVectors, func(t *testing.T, v vectors.Case) {
+	vectors.Run(t, vectors.Targets, func(t *testing.T, v vectors.Case) {
 		in := vectors.Decode[struct {
 			route
 			LastRoute     route

@@ -32,10 +32,7 @@ func (links identities) name(channel, peer string) string {
 }
 
 // PinnedOwner is the one sender whose direct messages may move the main session's last route, if there is one.
-func PinnedOwner(profile *platform.Profile, scope config.DMScope, allowFrom []config.ID) (string, bool) {
-	if cmp.Or(scope, config.DMMain) != config.DMMain {
-		return "", false
-	}
+func PinnedOwner(profile *platform.Profile, allowFrom []config.ID) (string, bool) {
 	owner := ""
 	for _, entry := range allowFrom {
 		id, concrete := profile.SenderID(string(entry))

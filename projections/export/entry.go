@@ -4,11 +4,11 @@ package export
 import (
 	"cmp"
 	"iter"
-	"slices"
 	"strings"
 
 	"github.com/openclaw-go/openclaw/domain/chat"
 	"github.com/openclaw-go/openclaw/domain/event"
+	"github.com/openclaw-go/openclaw/domain/llm"
 	"github.com/openclaw-go/openclaw/domain/markup"
 	"github.com/openclaw-go/openclaw/domain/prompt"
 	"github.com/openclaw-go/openclaw/domain/reply"
@@ -49,8 +49,6 @@ type File struct {
 
 // A page holds pictures up to this size, in formats that can carry no script.
 const largestPicture = 2 << 20
-
-var pictureTypes = []string{"image/png", "image/jpeg", "image/gif", "image/webp"}
 
 // Entries yields a session's conversation within a window, after its Heading; nothing if it has none there.
 // An error is the last item.
@@ -193,7 +191,7 @@ func (c *converter) ofModel(entry prompt.Entry) (entries []Entry) {
 func (c *converter) files(attachments ...chat.Attachment) (files []File) {
 	for _, attachment := range attachments {
 		file := File{Label: strings.TrimSpace(string(attachment.Kind) + " " + attachment.Name)}
-		if c.pictures && attachment.Blob != "" && attachment.Size <= largestPicture && slices.Contains(pictureTypes, attachment.MIME) {
+		if c.pictures && attachment.Blob != "" && attachment.Size <= largestPicture && llm.IsImageType(attachment.MIME) {
 			data, err := c.journal.Blob(attachment.Blob)
 			file.MIME, file.Data, c.err = attachment.MIME, data, cmp.Or(c.err, err)
 		}

@@ -68,10 +68,10 @@ func (s *Server) patch(r request, p protocol.PatchParams) (changed protocol.Chan
 	// These two commands have no word for the default.
 	agent := s.config().Agent(session.Agent)
 	if p.VerboseLevel == protocol.Default {
-		p.VerboseLevel = protocol.Setting(cmp.Or(agent.VerboseDefault, config.VerboseOff))
+		p.VerboseLevel = protocol.Setting(agent.VerboseDefault)
 	}
 	if p.ReasoningLevel == protocol.Default {
-		p.ReasoningLevel = protocol.Setting(cmp.Or(agent.ReasoningDefault, config.ReasoningOff))
+		p.ReasoningLevel = protocol.Setting(agent.ReasoningDefault)
 	}
 	for _, change := range []struct {
 		command directive.Name

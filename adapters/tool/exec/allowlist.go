@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/openclaw-go/openclaw/domain/config"
 )
 
 // listed reports whether a command is plain words, and an entry names its program and the first of its arguments.
@@ -26,7 +28,7 @@ func listed(command string, allowlist []string, dir string, env []string) bool {
 		}
 		pattern, name := wanted[0], words[0]
 		if rest, inHome := strings.CutPrefix(pattern, "~/"); inHome {
-			pattern = filepath.Join(lookUp(env, "HOME"), rest)
+			pattern = filepath.Join(config.Getenv(env, "HOME"), rest)
 		}
 		if strings.Contains(wanted[0], "/") {
 			name = path

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/openclaw-go/openclaw/adapters/tool"
+
+	"github.com/openclaw-go/openclaw/domain/config"
 )
 
 const systemPath = "/usr/local/bin:/usr/bin:/bin"
@@ -25,9 +27,9 @@ func secretsOf(call tool.Call) []string {
 	return secrets
 }
 
-func namesCredential(word string) bool {
-	return slices.Contains([]string{"KEY", "KEYS", "PAT", "PASS", "CREDENTIALS"}, word) ||
-		slices.ContainsFunc([]string{"APIKEY", "TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE"}, func(end string) bool { return strings.HasSuffix(word, end) })
+// hintsAtCredential judges each word of a variable's name, since to withhold too much costs little.
+func hintsAtCredential(word string) bool {
+	return config.NamesCredential("_"+word) || word == "KEYS" || word == "PAT"
 }
 
 // withoutSecrets leaves out the gateway's own variables, those named like a credential, and those that hold one of ours.
@@ -38,31 +40,22 @@ func withoutSecrets(environ, secrets []string) []string {
 		name, value, _ := strings.Cut(variable, "=")
 		words := strings.Split(strings.ToUpper(name), "_")
 		return name == "PATH" || words[0] == "OPENCLAW" ||
-			slices.ContainsFunc(words, namesCredential) ||
+			slices.ContainsFunc(words, hintsAtCredential) ||
 			slices.ContainsFunc(secrets, func(secret string) bool {
 				return value == secret || len(secret) >= shortest && strings.Contains(value, secret)
 			})
 	})
 	// A relative folder would let a file that the model wrote pass for a listed program.
-	path := slices.DeleteFunc(filepath.SplitList(lookUp(environ, "PATH")), func(dir string) bool { return !filepath.IsAbs(dir) })
+	path := slices.DeleteFunc(filepath.SplitList(config.Getenv(environ, "PATH")), func(dir string) bool { return !filepath.IsAbs(dir) })
 	if len(path) == 0 {
 		path = []string{systemPath}
 	}
 	return append(kept, "PATH="+strings.Join(path, ":"))
 }
 
-func lookUp(env []string, name string) string {
-	for _, variable := range slices.Backward(env) {
-		if value, found := strings.CutPrefix(variable, name+"="); found {
-			return value
-		}
-	}
-	return ""
-}
-
 // locate finds a program as a shell with that environment would, or gives "".
 func locate(program, dir string, env []string) string {
-	dirs := filepath.SplitList(lookUp(env, "PATH"))
+	dirs := filepath.SplitList(config.Getenv(env, "PATH"))
 	if filepath.IsAbs(program) {
 		dirs = []string{"/"}
 	} else if strings.Contains(program, "/") {

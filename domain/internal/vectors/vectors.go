@@ -2,8 +2,30 @@
 package vectors
 
 import (
+	_ "embed"
 	"encoding/json"
+	"slices"
 	"testing"
+)
+
+// The files of vectors.
+var (
+	//go:embed testdata/chunking.json
+	Chunking []byte
+	//go:embed testdata/directives.json
+	Directives []byte
+	//go:embed testdata/dm-owner.json
+	DMOwner []byte
+	//go:embed testdata/prompt-context.json
+	PromptContext []byte
+	//go:embed testdata/routing.json
+	Routing []byte
+	//go:embed testdata/session-keys.json
+	SessionKeys []byte
+	//go:embed testdata/silent.json
+	Silent []byte
+	//go:embed testdata/targets.json
+	Targets []byte
 )
 
 // Case is what an operation gave for an input.
@@ -14,8 +36,8 @@ type Case struct {
 	Config json.RawMessage `json:"-"`
 }
 
-// Run checks each case of a file in a subtest.
-func Run(t *testing.T, file []byte, check func(*testing.T, Case)) {
+// Run checks each case of a file in a subtest. Given ops, it checks only their cases, and each must have some.
+func Run(t *testing.T, file []byte, check func(*testing.T, Case), ops ...string) {
 	t.Helper()
 	all := Decode[struct {
 		Configs map[string]json.RawMessage
@@ -27,9 +49,19 @@ func Run(t *testing.T, file []byte, check func(*testing.T, Case)) {
 	if len(all.Cases) == 0 {
 		t.Fatal("no cases")
 	}
+	ran := map[string]bool{}
 	for _, c := range all.Cases {
+		if ops != nil && !slices.Contains(ops, c.Op) {
+			continue
+		}
+		ran[c.Op] = true
 		c.Config = all.Configs[c.ConfigName]
 		t.Run(c.Op+"/"+c.Name, func(t *testing.T) { check(t, c.Case) })
+	}
+	for _, op := range ops {
+		if !ran[op] {
+			t.Errorf("no case of %s", op)
+		}
 	}
 }
 
