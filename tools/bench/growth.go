@@ -37,7 +37,7 @@ func profiles(names []string, sites ...*site) (columns []column) {
 		load, turns := s.load(50)
 		columns[i].figures = append(append(columns[i].figures, load...), figure{diskRow, float64(s.disk()-before) / 1024 / turns}, s.rested())
 	}
-	kills := inTurn(sites, first.samples(7, 1), func(s *site, _ int) time.Duration { // after three, the original starts no channel
+	kills := inTurn(sites, first.samples(15, 1), func(s *site, _ int) time.Duration { // after three, the original starts no channel
 		s.burst(s.samples(10, 1)) // for the start to recover
 		s.end(syscall.SIGKILL)
 		return s.start()

@@ -31,16 +31,15 @@ type capped struct {
 	peers *peers
 }
 
-func (b *bench) limits() []column {
+func (b *bench) limits() (columns []column) {
 	program := filepath.Join(b.dir, "capped")
 	must(os.WriteFile(program, fmt.Appendf(nil, "#!/bin/sh\nulimit -d %d && exec \"$CAPPED\" \"$@\"\n", memoryCapMB<<10), 0o700))
-	result := column{name: fmt.Sprint("Under a cap of ", memoryCapMB, " MB")}
 	for _, t := range trials {
-		if err := attempt(func() { result.figures = append(result.figures, b.try(program, t)...) }); err != nil {
+		if err := attempt(func() { columns = append(columns, column{t.name, b.try(program, t)}) }); err != nil {
 			must(fmt.Errorf("%s: %w", t.name, err))
 		}
 	}
-	return []column{result}
+	return columns
 }
 
 // try gives each trial a gateway of its own, so that the peak is that trial's.
@@ -60,5 +59,5 @@ func (b *bench) try(program string, t trial) []figure {
 		must(fmt.Errorf("the refusal does not say %q: %.500s\nthe gateway last printed:\n%s", t.cause, refusal, c.lastOutput()))
 	}
 	c.hello(firstChat)
-	return []figure{ms(t.name, took), c.memory(t.name+": peak RSS", "VmHWM")}
+	return []figure{ms("To the refusal", took), c.memory("Peak RSS", "VmHWM")}
 }

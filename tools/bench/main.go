@@ -34,22 +34,23 @@ type bench struct {
 type measurement struct {
 	name, title string
 	run         func(*bench) []column
+	layout      func([]column) string
 }
 
 var measurements = []measurement{
-	{"turn", "A turn, against the floor", (*bench).turn},
-	{"fsync", "A slow disk", (*bench).fsync},
-	{"growth", "A growing log", (*bench).growth},
-	{"rewrite", "Rewriting sessions.json", (*bench).rewrite},
-	{"history", "A long session", (*bench).history},
-	{"runs", "Many runs at once", (*bench).runs},
-	{"replies", "Long replies", (*bench).replies},
-	{"interfaces", "Each interface", (*bench).interfaces},
-	{"channels", "Each channel", (*bench).channels},
-	{"bindings", "Many bindings", (*bench).bindings},
-	{"commands", "Commands", (*bench).commands},
-	{"limits", "Past each limit", (*bench).limits},
-	{"soak", "A soak", (*bench).soak},
+	{"turn", "A turn, against the floor", (*bench).turn, table},
+	{"fsync", "A slow disk", (*bench).fsync, table},
+	{"growth", "A growing log", (*bench).growth, table},
+	{"rewrite", "Rewriting sessions.json", (*bench).rewrite, table},
+	{"history", "A long session", (*bench).history, table},
+	{"runs", "Many runs at once", (*bench).runs, table},
+	{"replies", "Long replies", (*bench).replies, table},
+	{"interfaces", "Each interface", (*bench).interfaces, table},
+	{"channels", "Each channel", (*bench).channels, table},
+	{"bindings", "Many bindings", (*bench).bindings, table},
+	{"commands", "Commands", (*bench).commands, table},
+	{"limits", "Past each limit", (*bench).limits, list},
+	{"soak", "A soak", (*bench).soak, table},
 }
 
 func main() {
@@ -100,7 +101,7 @@ func (b *bench) run(chosen []measurement) (ok bool) {
 	ok = true
 	for _, m := range chosen {
 		began := time.Now()
-		if err := attempt(func() { fmt.Printf("### %s\n\n%s\n", m.title, table(m.run(b))) }); err != nil {
+		if err := attempt(func() { fmt.Printf("### %s\n\n%s\n", m.title, m.layout(m.run(b))) }); err != nil {
 			log.Printf("%s failed: %v", m.name, err)
 			ok = false
 		}

@@ -57,6 +57,24 @@ func table(columns []column) string {
 	return text.String()
 }
 
+// list is Markdown with a line for each column, and no ratios. All columns have the same figures.
+func list(columns []column) string {
+	var text strings.Builder
+	text.WriteString("| |")
+	for _, f := range columns[0].figures {
+		fmt.Fprintf(&text, " %s |", f.name)
+	}
+	fmt.Fprintf(&text, "\n| --- |%s\n", strings.Repeat(" ---: |", len(columns[0].figures)))
+	for _, c := range columns {
+		fmt.Fprintf(&text, "| %s |", c.name)
+		for _, f := range c.figures {
+			fmt.Fprintf(&text, " %s |", rounded(f.value))
+		}
+		text.WriteString("\n")
+	}
+	return text.String()
+}
+
 // smallest is the least figure that is told from nothing.
 const smallest = 0.0005
 
