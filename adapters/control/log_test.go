@@ -2,6 +2,7 @@ package control
 
 import (
 	"os"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -72,6 +73,35 @@ func TestAGatewayHoldsMessagesUpForARebuildOnlyIfARowIsWrong(t *testing.T) {
 	wantAll(t, ask(r, VerifyLog, "")[0].Problem, "is missing")
 	if rebuilt, after := ask(r, Rebuild, struct{}{})[0], ask(r, VerifyLog, "")[0]; rebuilt.Files.Sessions != 1 || !after.OK {
 		t.Errorf("%+v, and then %+v", rebuilt, after)
+	}
+}
+
+func TestAReloadThatWaitsForARebuildHoldsUpNoOtherCommand(t *testing.T) {
+	r := record(t, "")
+	r.turns("one")
+	r.must(r.Flush())
+	loaded, err := configfile.Load(r.host.Paths, nil)
+	r.must(err)
+	_, err = r.host.Serve(loaded, nil)
+	r.must(err)
+
+	reloaded := make(chan error)
+	meanwhile := sync.OnceFunc(func() {
+		go func() { reloaded <- r.host.Reload(loaded) }()
+		awaitCallOf("(*Projector).Reconfigure")
+		// This would wait for ever if the reload had locked the host.
+		if list := ask(r, Sessions, SessionsRequest{})[0]; list.Count != 1 {
+			t.Errorf("amid a rebuild: %+v", list)
+		}
+	})
+	r.must(Rebuild.Run(t.Context(), r.host, struct{}{}, Out[Rebuilt]{Item: func(Rebuilt) error { return nil }, Progress: func(int64, int64) { meanwhile() }}))
+	r.must(<-reloaded)
+}
+
+// awaitCallOf returns once some goroutine is inside a function. A wait for a mutex gives no other sign.
+func awaitCallOf(function string) {
+	for stacks := make([]byte, 1<<20); !strings.Contains(string(stacks[:runtime.Stack(stacks, true)]), function); {
+		runtime.Gosched()
 	}
 }
 

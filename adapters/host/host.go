@@ -208,15 +208,20 @@ func (h *Host) start(loaded *configfile.Loaded, observe func([]event.Event, time
 	return nil
 }
 
-// Reload puts a new config in force in a started host. On an error the old one stays.
+// Reload puts a new config in force in a started host, one call at a time. On an error the old one stays.
 func (h *Host) Reload(loaded *configfile.Loaded) error {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if err := h.files.Reconfigure(loaded.Config); err != nil {
+	// A rebuild or a check keeps the files for as long as it takes, so this wait is outside the lock.
+	files, err := h.Files()
+	if err == nil {
+		err = files.Reconfigure(loaded.Config)
+	}
+	if err != nil {
 		return err
 	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
 	if err := h.engine.Reload(engine.Settings{Config: loaded.Config, Secrets: loaded.Secrets}); err != nil {
-		return errors.Join(err, h.files.Reconfigure(h.config))
+		return errors.Join(err, files.Reconfigure(h.config))
 	}
 	h.config = loaded.Config
 	h.equip(loaded)
