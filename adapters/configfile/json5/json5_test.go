@@ -21,7 +21,7 @@ var scalars = map[string]string{
 
 func TestScalars(t *testing.T) {
 	for written, want := range scalars {
-		value, err := Parse([]byte(written))
+		value, err := new(Tally).Parse([]byte(written))
 		if err != nil {
 			t.Errorf("%s: %v", written, err)
 		} else if _, got := Scalar(value.Value.(hujson.Literal)); got != want {
@@ -32,7 +32,7 @@ func TestScalars(t *testing.T) {
 
 func TestKeys(t *testing.T) {
 	for written, want := range map[string]string{`$include`: "$include", `größe`: "größe", `\u0061b`: "ab", `'a b'`: "a b", `null`: "null"} {
-		value, err := Parse([]byte("{" + written + ":1}"))
+		value, err := new(Tally).Parse([]byte("{" + written + ":1}"))
 		if err != nil {
 			t.Errorf("%s: %v", written, err)
 		} else if got := Key(&value.Value.(*hujson.Object).Members[0]); got != want {
@@ -66,7 +66,7 @@ func TestSyntaxErrorsSayWhere(t *testing.T) {
 
 		"[" + strings.Repeat("0,", MaxValues): "1:1000000: more than 500000 values",
 	} {
-		_, err := Parse([]byte(text))
+		_, err := new(Tally).Parse([]byte(text))
 		failure, ok := errors.AsType[*SyntaxError](err)
 		if !ok {
 			t.Errorf("%.20q: got %v, want %s", text, err, want)
@@ -89,7 +89,7 @@ func FuzzParse(f *testing.F) {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {
-		value, err := Parse(text)
+		value, err := new(Tally).Parse(text)
 		if err != nil {
 			if json.Valid(text) && len(text) < MaxDepth {
 				t.Fatalf("refused JSON: %v", err)
@@ -108,7 +108,7 @@ func FuzzParse(f *testing.F) {
 		}
 		items, _ := itemsOf(&value)
 		for index := -1; index < len(items); index++ {
-			edited, _ := Parse(text)
+			edited, _ := new(Tally).Parse(text)
 			want := len(items) - 1
 			if index < 0 {
 				Append(&edited, "k", "1", StyleIn(text, &edited, &edited))
@@ -116,7 +116,7 @@ func FuzzParse(f *testing.F) {
 			} else {
 				Remove(&edited, index)
 			}
-			again, err := Parse(edited.Pack())
+			again, err := new(Tally).Parse(edited.Pack())
 			if err != nil {
 				t.Fatalf("edit %d gives %q: %v", index, edited.Pack(), err)
 			}

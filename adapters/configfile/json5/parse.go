@@ -37,13 +37,10 @@ func Position(text []byte, offset int) (line, column int) {
 	return bytes.Count(before, []byte{'\n'}) + 1, utf8.RuneCount(before[start:]) + 1
 }
 
-// Parse reads one value. The tree shares the text's memory. The error is a *SyntaxError.
-func Parse(text []byte) (hujson.Value, error) { return new(Tally).Parse(text) }
-
 // A Tally counts the values of texts that share MaxValues.
 type Tally int
 
-// Parse is the package's Parse, with the values counted.
+// Parse reads one value. The tree shares the text's memory. The error is a *SyntaxError.
 func (t *Tally) Parse(text []byte) (hujson.Value, error) {
 	if len(text) > MaxSize {
 		return hujson.Value{}, &SyntaxError{Message: fmt.Sprintf("larger than %d MiB", MaxSize>>20)}
