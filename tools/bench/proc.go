@@ -48,6 +48,10 @@ func (s *site) memory(name, field string) figure {
 	return figure{name + ", MB", kilobytes / 1024}
 }
 
+func (s *site) openFiles(name string) figure {
+	return figure{name, float64(len(value(os.ReadDir(fmt.Sprintf("/proc/%d/fd", s.gateway.Process.Pid)))))}
+}
+
 func (s *site) cpu() (total time.Duration) {
 	for i, pid := range s.processes() {
 		var used unix.Timespec

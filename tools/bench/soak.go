@@ -41,7 +41,7 @@ func (b *bench) soak() (columns []column) {
 		metrics := s.request(http.MethodGet, "/metrics", nil)
 		columns = append(columns, column{fmt.Sprint("After ", (b.soakFor * time.Duration(part) / parts).Round(time.Second)), []figure{
 			{"Turns so far", float64(turns)}, s.memory("RSS", "VmRSS"), s.memory("Anonymous memory", "RssAnon"),
-			{"Goroutines", value(numberAfter(metrics, "go_goroutines "))}, {"Open files", value(numberAfter(metrics, "process_open_fds "))},
+			{"Goroutines", value(numberAfter(metrics, "go_goroutines "))}, s.openFiles("Open files"),
 		}})
 	}
 	return columns

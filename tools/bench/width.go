@@ -157,6 +157,7 @@ func (b *bench) commands() (columns []column) {
 			run(1, "log verify")
 			run(1, "replay --verify")
 			run(1, "rebuild")
+			c.figures = append(c.figures, s.openFiles("The gateway's open files by then"), s.memory("Its peak RSS", "VmHWM"))
 			run(1, "backup create", "--output", filepath.Join(s.home, "backup.tar.gz"))
 			run(1, "erase --session", sessionOf(7), "--yes")
 		}
