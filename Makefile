@@ -77,9 +77,10 @@ $(INTEROP_CACHE)/%/node_modules/.bin/openclaw:
 
 # Markdown tables of speed and scale: see docs/performance.md. BENCH takes flags and the names of tables.
 # OPENCLAW_ORIGINAL is the original's program, to measure in the same run, which then has no network but loopback.
+# That run is not as root, since ngIRCd would then change to a user that the namespace lacks.
 BENCH_RUN = bin/bench -original "$(OPENCLAW_ORIGINAL)" $(BENCH)
 
 .PHONY: bench
 bench: build
 	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w' -o bin/ ./tools/bench ./tools/bench/floor
-	$(if $(OPENCLAW_ORIGINAL),unshare -rn sh -c 'ip link set lo up && $(BENCH_RUN)',$(BENCH_RUN))
+	$(if $(OPENCLAW_ORIGINAL),unshare -n --map-user=65534 --map-group=65534 --keep-caps sh -c 'ip link set lo up && $(BENCH_RUN)',$(BENCH_RUN))

@@ -63,7 +63,7 @@ func main() {
 	flag.StringVar(&b.ours, "openclaw", "bin/openclaw", "the program to measure")
 	flag.StringVar(&b.floor, "floor", "bin/floor", "the program built from tools/bench/floor")
 	flag.StringVar(&b.original, "original", "", "the original OpenClaw's program, to measure beside it; Node must be in the PATH")
-	flag.BoolVar(&b.huge, "huge", false, "add a log of 10 million events, which takes 10 GB of disk")
+	flag.BoolVar(&b.huge, "huge", false, "add a log of 10 million events, for which 10 GB of disk should be free")
 	flag.DurationVar(&b.soakFor, "soak", time.Hour, "how long the table soak runs")
 	flag.Usage = func() {
 		log.Print("usage: bench [flags] [TABLE...]\n\nWithout a name, every table but soak is made.\n\n")
