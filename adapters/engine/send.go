@@ -19,7 +19,11 @@ var errUnsupported = &chat.SendError{Fault: chat.Rejected, Detail: "this channel
 
 // readySend reads the chunk for one attempt.
 func (e *Engine) readySend(ctx context.Context, early journal.Journal, owed state.SendChunk) func() []Input {
-	queued, unread := early.Event(owed.Sending.Chunk)
+	var queued event.Event
+	unread := e.guarded(func() (err error) {
+		queued, err = early.Event(owed.Sending.Chunk)
+		return err
+	})
 	return func() []Input {
 		sent := &event.ChunkSent{ChunkRef: owed.Sending.ChunkRef}
 		err := e.guarded(func() error {
